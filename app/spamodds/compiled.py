@@ -1,0 +1,24 @@
+"""The one place that says how kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile on first use and cache on disk. Other threads run while it does.
+
+    Numba checks only a kernel's own file for changes, so a kernel calls no step from another file.
+    """
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def step(function: _Function) -> _Function:
+    """Compile a named step of a kernel. It is inlined, and may not allocate.
+
+    Without Numba's reference counting, passing arrays to a step costs nothing.
+    """
+    return cast(_Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False)(function))

@@ -1,0 +1,1 @@
+"""Offline work: reading labelled data, fitting models and measuring them."""
