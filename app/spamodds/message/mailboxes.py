@@ -1,0 +1,138 @@
+"""Finds raw mails in files, folders, Maildirs and mboxes."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from spamodds.errors import InputError
+
+_BLOCK = 1 << 16
+_MAILDIR_PARTS = frozenset({"cur", "new", "tmp"})
+_NOT_MAIL = re.compile(
+    r"""\.|~\$|dovecot[-.]|courierimap|cyrus\.
+    |(?:__MACOSX|thumbs\.db|desktop\.ini|icon\r|cmds|subscriptions|maildirfolder|maildirsize
+       |msgFilterRules\.dat|popstate\.dat|filterlog\.html|table_of_contents|info\.plist)$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NOT_MAIL_ENDINGS = (".msf", ".cmeta", ".ibex.index", ".ibex.index.data", ".lock", ":Zone.Identifier", "~")
+_DIGITS = re.compile(r"([0-9]+)")
+
+_MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}From ")
+# Many writers leave "From " unescaped in bodies, so a separator must also look like an envelope line
+# (a date, a lone address, or nothing, as Thunderbird writes it) and be followed by a header.
+_SEPARATOR = re.compile(
+    rb"\nFrom (?:.{0,320}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .{1,30}\d:\d\d.{0,60}|\S{0,64}[@-]\S{0,255} ?|)"
+    rb"\r?\n(?=[!-9;-~]{1,200}:|>From )"
+)
+_LONGEST_SEPARATOR = 1024
+_ESCAPED_FROM = re.compile(rb"\n>(>*From )")
+
+
+def read_mails(path: Path) -> Iterator[tuple[str, bytes]]:
+    """The source name and bytes of each mail in a file, a folder, a Maildir or an mbox."""
+    for file in find_mail_files(path):
+        yield from read_mail_file(file, file)
+
+
+def split_mails(stream: BinaryIO, name: str) -> Iterator[tuple[str, bytes]]:
+    """One mail, unchanged and called `name`; or each mail of an mbox of several, called `name:N`.
+
+    An empty stream holds no mail.
+    """
+    try:
+        yield from _split(partial(stream.read, _BLOCK), name)
+    except OSError as error:
+        raise _unreadable(name, error) from error
+
+
+def find_mail_files(path: Path) -> Iterator[str]:
+    """The file itself, or the files below a folder that may hold mail, in natural order."""
+    try:
+        if path.is_dir():
+            yield from _walk(str(path), frozenset())
+        else:
+            yield str(path)
+    except OSError as error:
+        raise _unreadable(error.filename, error) from error
+
+
+def read_mail_file(file: str, name: str) -> Iterator[tuple[str, bytes]]:
+    """The mails of one file, under the source name `name`. An empty file holds none."""
+    try:
+        # A file object would cost as much again as the system calls.
+        descriptor = os.open(file, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            yield from _split(partial(os.read, descriptor, _BLOCK), name)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise _unreadable(name, error) from error
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key that puts 9.eml before 10.eml."""
+    parts: list[str | int] = list(_DIGITS.split(name))
+    parts[1::2] = map(int, parts[1::2])
+    return parts
+
+
+def _walk(folder: str, ancestors: frozenset[str]) -> Iterator[str]:
+    real = os.path.realpath(folder)
+    if real in ancestors:
+        return
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: (natural_order(entry.name), entry.name))
+    in_maildir = _is_maildir(folder)
+    for entry in entries:
+        name = entry.name
+        wanted = not (_NOT_MAIL.match(name) or name.endswith(_NOT_MAIL_ENDINGS))
+        if entry.is_file():
+            # A Maildir keeps only its bookkeeping beside cur/ and new/.
+            if wanted and not in_maildir:
+                yield entry.path
+        elif entry.is_dir() and not (in_maildir and name == "tmp") and (wanted or _is_maildir(entry.path)):
+            yield from _walk(entry.path, ancestors | {real})
+
+
+def _is_maildir(folder: str) -> bool:
+    # Two of the three will do, since copying often drops an empty one.
+    return sum(Path(folder, part).is_dir() for part in _MAILDIR_PARTS) >= 2
+
+
+def _split(read: Callable[[], bytes], name: str) -> Iterator[tuple[str, bytes]]:
+    head = read()
+    if not head:
+        return
+    start = _MBOX_START.match(head)
+    if not start or name.endswith(".eml"):
+        yield name, b"".join([head, *iter(read, b"")])
+        return
+    pending, count, searched = bytearray(head), 0, start.end()
+    while True:
+        if separator := _SEPARATOR.search(pending, searched):
+            count += 1
+            end = separator.start() + 1
+            yield f"{name}:{count}", _unwrap(bytes(pending[:end]))
+            del pending[:end]
+            searched = 0
+        elif block := read():
+            searched = max(searched, len(pending) - _LONGEST_SEPARATOR)
+            pending += block
+        else:
+            break
+    yield (f"{name}:{count + 1}", _unwrap(bytes(pending))) if count else (name, bytes(pending))
+
+
+def _unwrap(entry: bytes) -> bytes:
+    """An mbox entry without its envelope line, its closing blank line and its escapes."""
+    mail = _ESCAPED_FROM.sub(rb"\n\1", entry[entry.find(b"\n", entry.find(b"From ")) :])[1:]
+    if mail.endswith(b"\n\r\n"):
+        return mail[:-2]
+    return mail[:-1] if mail.endswith(b"\n\n") else mail
+
+
+def _unreadable(name: str, error: OSError) -> InputError:
+    return InputError(f"{name}: cannot be read ({error.strerror}); check the path and its permissions")

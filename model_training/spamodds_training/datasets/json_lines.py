@@ -1,0 +1,92 @@
+"""Reads JSON Lines, whose rows hold texts or raw mails."""
+
+import json
+from base64 import b64decode
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, TextIO
+
+import orjson
+
+from spamodds.errors import DataError
+from spamodds_training.datasets.example import Columns, Example
+from spamodds_training.datasets.layout import SAMPLE_ROWS, is_prose
+from spamodds_training.datasets.table import Table
+
+_Record = dict[str, Any]
+_MAIL_KEYS = ("email", "email_base64")
+
+
+def read_json_lines(stream: TextIO, name: str, columns: Columns) -> Iterator[Example]:
+    records = _records(stream, name)
+    head = list(islice(records, SAMPLE_ROWS))
+    if not head:
+        raise DataError(f"{name}: holds no rows of data; give one JSON object a line")
+    keys = list(dict.fromkeys(key for _, record in head for key in record))
+    has_mail = "email_base64" in keys or any(is_prose(_cell(record.get("email"))) for _, record in head)
+    sample = [["" if key in _MAIL_KEYS else _cell(record.get(key)) for key in keys] for _, record in head]
+    table = Table(name, keys, sample, columns, needs_text=not has_mail)
+
+    layout, seen_labels, new = table.layout, table.seen_labels, tuple.__new__
+    *subjects, text = [keys[column] for column in layout.texts] or ["text"]
+    label = keys[layout.label]
+    date, group = (None if column is None else keys[column] for column in (layout.date, layout.group))
+    for number, record in chain(head, records):
+        cell = record.get(label)
+        if type(cell) is not str:
+            cell = _cell(cell)
+        is_spam = seen_labels.get(cell)
+        if is_spam is None:
+            is_spam = table.is_spam(cell, number)
+        content = record.get(text)
+        if subjects or not content or type(content) is not str:
+            content = _content(record, [*subjects, text], f"{name}, row {number}")
+        yield new(
+            Example,
+            (
+                content,
+                is_spam,
+                f"{name}:{number}",
+                None if date is None else table.date(_cell(record.get(date)), number),
+                None if group is None else _cell(record.get(group)).strip() or None,
+            ),
+        )
+
+
+def _records(lines: Iterable[str], name: str) -> Iterator[tuple[int, _Record]]:
+    for number, line in enumerate(lines, 1):
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            # Python's own json writes NaN and lone surrogates, which orjson refuses.
+            try:
+                record = json.loads(line.strip("\ufeff\x1a \t\r\n") or "{}", parse_constant=lambda _: None)
+            except (ValueError, RecursionError):
+                record = None
+        if type(record) is not dict:
+            raise DataError(
+                f"{name}, row {number}: is not a JSON object; write one whole object on each line"
+            )
+        if record:
+            yield number, record
+
+
+def _content(record: _Record, texts: list[str], where: str) -> str | bytes:
+    if not record.get(texts[-1]):
+        if encoded := record.get("email_base64"):
+            try:
+                return b64decode("".join(_cell(encoded).split()), validate=True)
+            except ValueError as error:
+                raise DataError(f"{where}: 'email_base64' is not base64; encode the mail again") from error
+        if is_prose(mail := _cell(record.get("email"))):
+            return mail.encode(errors="replace")
+    values = [record[key] for key in (*texts, *_MAIL_KEYS) if key in record]
+    if not values or any(isinstance(record.get(key), list | dict) for key in texts):
+        raise DataError(
+            f"{where}: has no text under {texts[-1]!r}; add it, or name the key with --text-column"
+        )
+    return "\n".join(filter(None, (_cell(record.get(key)) for key in texts)))
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else str(value)
