@@ -1,48 +1,139 @@
-"""Raw mail to a Message."""
+"""A raw mail, or the pieces of one, to a Message."""
 
-import email
-import email.header
 import re
+from collections.abc import Iterator
+from itertools import islice
 
-import turbohtml
-import webencodings
+from spamodds.message.bodies import html_source, plain_text
+from spamodds.message.headers import parameter, read_parameters, read_value
+from spamodds.message.html import HtmlReader
+from spamodds.message.limits import MAX_ATTACHMENTS, MAX_FACTS, MAX_LABEL, MAX_TEXT, MAX_VALUE
+from spamodds.message.links import collect_links
+from spamodds.message.mime import Part, split, token
+from spamodds.message.parts import Message
+from spamodds.message.unicode import clean_within
+from spamodds.message.verdicts import is_added_header, without_tags
 
-from spamodds.message.parts import Link, Message
-from spamodds.message.unicode import clean
-
-_BARE = re.compile(r"(?:https?://|www\.)[^\s<>\"\]]+")
-_DROPPED = re.compile(r"subject|status|x-(?:.*spam|foff|keywords|uid|status|gmail-labels|mozilla|bogosity)")
-
-
-def compose(text: str, subject: str = "", sender: str = "") -> Message:
-    text = clean(text[:64_000])
-    links = [Link(target, "") for target in dict.fromkeys(_BARE.findall(text))]
-    return Message(clean(subject), text, links=links, headers=[("from", clean(sender))] if sender else [])
+# Text for programs, or for readers other than a mail client.
+_NOT_SHOWN = frozenset(
+    f"text/{name}"
+    for name in ("calendar", "vcard", "x-vcard", "rfc822-headers", "x-amp-html", "watch-html", "css")
+)
+_LEGIBLE = re.compile(r"[^\W_]")
+_LONGEST_TAG = 40
 
 
 def parse(raw: bytes) -> Message:
-    mail = email.message_from_bytes(raw)
-    texts, links, names, structure = [], [], [], []
-    for part in mail.walk():
-        structure.append(part.get_content_type())
-        body = part.get_payload(decode=True)
-        if part.get_content_maintype() != "text" or not isinstance(body, bytes):
-            names.append(clean(part.get_filename("")))
-            continue
-        text = webencodings.decode(body, webencodings.lookup(part.get_content_charset("")) or "utf-8")[0]
-        if part.get_content_subtype() != "html":
-            texts.append(text)
-            continue
-        for token in turbohtml.tokenize(text):
-            if token.type == 0:
-                texts.append(token.data)
-            elif token.type == 1:
-                structure.append(token.tag or "")
-                if target := token.attr("href"):
-                    links.append(Link(target, ""))
-    message = compose(" ".join(texts), str(mail.get("subject", "")))
-    message.links = [*links, *message.links]
-    message.attachments = [name for name in names if name]
-    message.structure = " ".join(dict.fromkeys(structure))
-    message.headers = [(k.lower(), clean(str(v))) for k, v in mail.items() if not _DROPPED.match(k.lower())]
-    return message
+    """Read a raw e-mail. Any bytes give a Message."""
+    parts = split(raw)
+    mail = parts[0]
+    # Raw bytes in headers have no label of their own; mailers use the body's charset.
+    label = mail.charset or next((part.charset for part in parts if part.charset), "")
+    body = _Body(parts, label)
+    text = clean_within(body.visible_text(), MAX_TEXT).strip()
+    return Message(
+        subject=_subject(mail, label),
+        text=text,
+        hidden=_one_line(body.hidden),
+        links=collect_links(body.links, text),
+        attachments=_file_names(parts, label),
+        headers=_headers(mail, label),
+        structure=_structure(parts, body.tags),
+    )
+
+
+def compose(text: str, subject: str = "", sender: str = "") -> Message:
+    """The Message of a plain-text mail with this body, subject and sender."""
+    text = clean_within([text], MAX_TEXT)
+    return Message(
+        subject=without_tags(clean_within([subject], MAX_VALUE)),
+        text=text,
+        links=collect_links([], text),
+        headers=[("from", clean_within([sender], MAX_VALUE))] if sender else [],
+    )
+
+
+def warm_up() -> None:
+    """Compile or load every kernel of the reader, so that no message has to wait for it."""
+    parse(b"Content-Type: multipart/mixed; boundary=b\nSubject: \xc2\xa0" + b"." * MAX_VALUE + b"\n\n--b\n")
+
+
+class _Body:
+    """What the text parts hold. The HTML is read first, as it decides which plain parts are shown."""
+
+    def __init__(self, parts: list[Part], label: str) -> None:
+        self._parts = parts
+        self._label = label
+        self._html_text: dict[int, str] = {}
+        self._settled_choices: set[int] = set()
+        self.hidden: list[str] = []
+        self.links: list[tuple[str, str]] = []
+        self.tags: dict[str, None] = {}
+        reader = HtmlReader()
+        for number, part in enumerate(parts):
+            if part.type == "text/html" and _is_shown(part):
+                page = reader.read(html_source(part))
+                text = self._html_text[number] = _one_line(page.text)
+                if part.choice and _LEGIBLE.search(text):
+                    self._settled_choices.add(part.choice)
+                self.hidden += [*page.hidden, " "]
+                self.links += page.links
+                self.tags |= page.tags
+
+    def visible_text(self) -> Iterator[str]:
+        for number, part in enumerate(self._parts):
+            if number and part.is_mail:
+                yield _subject(part, self._label) + "\n"
+            if number in self._html_text:
+                yield self._html_text[number] + "\n"
+            elif part.choice not in self._settled_choices and _is_shown(part):
+                yield from plain_text(part)
+                yield "\n"
+
+
+def _is_shown(part: Part) -> bool:
+    """A multipart has a body when its boundary never came, and clients show that as text."""
+    if part.end == part.start or part.type in _NOT_SHOWN or not part.type.startswith(("text/", "multipart/")):
+        return False
+    return part.is_mail or token(part.first.get("content-disposition", "")) != "attachment"
+
+
+def _one_line(pieces: list[str]) -> str:
+    return " ".join(clean_within(pieces, MAX_TEXT).split()) if pieces else ""
+
+
+def _subject(mail: Part, label: str) -> str:
+    subject = mail.first.get("subject", "")
+    if len(subject) > MAX_VALUE or "=?" in subject or not (subject.isascii() and subject.isprintable()):
+        subject = read_value(subject, label)
+    return without_tags(" ".join(subject.split()))
+
+
+def _headers(mail: Part, label: str) -> list[tuple[str, str]]:
+    return [
+        (name, value.rstrip())
+        if value.isascii() and "=?" not in value and len(value) <= MAX_VALUE
+        else (name, read_value(value, label))
+        for name, value in mail.fields
+        if name != "subject" and not is_added_header(name)
+    ]
+
+
+def _file_names(parts: list[Part], label: str) -> list[str]:
+    names: dict[tuple[str, str], None] = {}
+    for part in parts:
+        disposition = part.first.get("content-disposition", "")
+        name = parameter(read_parameters(disposition), "filename") if "=" in disposition else ("", "")
+        if not name[0] and "name" in part.first.get("content-type", "").lower():
+            name = parameter(part.parameters, "name")
+        if name[0]:
+            names[name] = None
+    return [read_value(name, own or label, MAX_LABEL) for name, own in islice(names, MAX_ATTACHMENTS)]
+
+
+def _structure(parts: list[Part], tags: dict[str, None]) -> str:
+    facts = dict.fromkeys(
+        [fact for part in parts for fact in (part.type, part.charset, part.encoding) if fact]
+    )
+    names = [tag for tag in tags if len(tag) <= _LONGEST_TAG and tag.isascii()]
+    return " ".join([*facts, *names][:MAX_FACTS])

@@ -1,0 +1,55 @@
+"""Bytes to text, by the charset label that a mailer wrote."""
+
+import codecs
+from collections.abc import Iterable
+from functools import lru_cache
+
+import webencodings
+
+# Where mail differs from the web, whose labels `webencodings` knows.
+_MAIL_CODECS = {
+    # UTF-8 is ASCII's superset, and what mailers that claim ASCII send today.
+    "us-ascii": "utf-8",
+    "ascii": "utf-8",
+    "ansi_x3.4-1968": "utf-8",
+    # Browsers refuse these.
+    "replacement": "utf-8",
+    "utf-7": "utf-7",
+    "unicode-1-1-utf-7": "utf-7",
+    "hz-gb-2312": "hz",
+    "iso-2022-kr": "iso2022_kr",
+    "csiso2022kr": "iso2022_kr",
+    # Python's codecs of these names are narrower than what mailers send under them.
+    "gbk": "gb18030",
+    "iso-2022-jp": "iso2022_jp_ext",
+    "iso-2022-jp-2": "iso2022_jp_2",
+    # Windows and Java names.
+    "cp936": "gb18030",
+    "cp932": "cp932",
+    "cp949": "cp949",
+    "cp950": "big5hkscs",
+    "cp850": "cp850",
+    "ibm850": "cp850",
+    "cp437": "cp437",
+    "ibm437": "cp437",
+    "latin-1": "cp1252",
+    "latin-9": "iso8859-15",
+}
+
+
+def decode(data: bytes, label: str) -> str:
+    text: str = webencodings.decode(data, _encoding(label))[0]
+    return text
+
+
+def decode_slices(slices: Iterable[bytes], label: str) -> Iterable[str]:
+    texts: Iterable[str] = webencodings.iter_decode(slices, _encoding(label))[0]
+    return texts
+
+
+@lru_cache(maxsize=256)
+def _encoding(label: str) -> webencodings.Encoding:
+    """UTF-8 where the label is unknown."""
+    web = webencodings.lookup(label) or webencodings.UTF8
+    codec = _MAIL_CODECS.get(label.lower()) or _MAIL_CODECS.get(web.name)
+    return webencodings.Encoding(codec, codecs.lookup(codec)) if codec else web

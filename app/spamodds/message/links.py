@@ -1,0 +1,63 @@
+"""Links: those that HTML names, and bare addresses that a mail client would make clickable."""
+
+import re
+from typing import TypeVar
+
+from spamodds.message.limits import MAX_LABEL, MAX_LINKS, MAX_VALUE
+from spamodds.message.parts import Link
+from spamodds.message.unicode import clean_within
+
+_Item = TypeVar("_Item")
+
+_REST = r"""[^\s<>"\]\[{}|^`，。、]"""
+# Both patterns start at a rare character and look back from it, which is many times faster than trying
+# every position of the text.
+_FROM_SLASH = re.compile(
+    rf"/(?:/(?i:(?<=(https:)//)|(?<=(http:)//)|(?<=(ftp:)//))(?:[\w\[][\w.:@-]*+(?<=[\da-f])\](?=[:/])|\w)"
+    rf"|(?:(?<=\w\.[a-z]{{2}}/)|(?<=\w\.[a-z]{{3}}/)|(?<=\w\.[a-z]{{4}}/))(?=\w)){_REST}*"
+)
+_FROM_WWW = re.compile(rf"\.(?<=(?<![\w/.@=-])[wW]{{3}}\.)\w{_REST}*")
+_HOST_BACKWARDS = re.compile(r"[a-zA-Z\d.-]*+(?![\w/@])")
+_LONGEST_HOST = 100
+_CLOSING_PUNCTUATION = ".,;:!?'*"
+
+
+def collect_links(named: list[tuple[str, str]], text: str) -> list[Link]:
+    """Named links, then the bare ones in the clean text. Past the limit, the middle ones go."""
+    pairs = _ends(list(dict.fromkeys(named)))
+    links = [Link(_tidy(target, MAX_VALUE, ""), _tidy(shown, MAX_LABEL, " ")) for target, shown in pairs]
+    covered = {field for link in links for field in link}
+    links += [Link(target, "") for target in _bare_addresses(text) if target not in covered]
+    return _ends([link for link in dict.fromkeys(links) if link.target])
+
+
+def _ends(items: list[_Item]) -> list[_Item]:
+    return items if len(items) <= MAX_LINKS else items[: MAX_LINKS // 2] + items[-MAX_LINKS // 2 :]
+
+
+def _tidy(value: str, limit: int, blank: str) -> str:
+    if len(value) > limit or not value.isascii():
+        value = clean_within([value], limit)
+    return blank.join(value.split())
+
+
+def _bare_addresses(text: str) -> list[str]:
+    found: list[tuple[int, int]] = []
+    for rest in _FROM_SLASH.finditer(text):
+        start = rest.start(rest.lastindex) if rest.lastindex else _host_start(text, rest.start())
+        if start < rest.start():
+            found.append((start, rest.end()))
+    found += [(rest.start() - len("www"), rest.end()) for rest in _FROM_WWW.finditer(text)]
+    return [_without_punctuation(text[start : min(end, start + MAX_VALUE)]) for start, end in sorted(found)]
+
+
+def _host_start(text: str, end: int) -> int:
+    host = _HOST_BACKWARDS.match(text[max(end - _LONGEST_HOST, 0) : end][::-1])
+    return end - len(host[0].rstrip(".-")) if host else end
+
+
+def _without_punctuation(address: str) -> str:
+    address = address.rstrip(_CLOSING_PUNCTUATION)
+    if address.endswith(")") and address.count(")") > address.count("("):
+        return address[:-1].rstrip(_CLOSING_PUNCTUATION)
+    return address

@@ -1,0 +1,41 @@
+"""Words that mix Latin letters with look-alikes from another script, put back into one script."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_WORD = re.compile(r"[^\W_]{2,64}")
+# Pairs that no reader can tell apart. The wider table in disarm only leads towards Latin.
+_TWINS = (
+    dict(zip("aceiopxykABCEHIKMOPTXY", "асеіорхукАВСЕНІКМОРТХУ", strict=True)),
+    dict(zip("aiovABEHIKMNOPTXYZ", "αιονΑΒΕΗΙΚΜΝΟΡΤΧΥΖ", strict=True)),
+)
+
+
+def fold_mixed_words(text: str) -> str:
+    return _WORD.sub(lambda word: word[0] if word[0].isascii() else _fold(word[0]), text)
+
+
+@lru_cache(maxsize=8192)
+def _fold(word: str) -> str:
+    scripts = {letter: _script(letter) for letter in word if letter.isalpha()}
+    latin = {letter for letter, script in scripts.items() if script == "LATIN"}
+    foreign = scripts.keys() - latin
+    if not latin or not foreign:
+        return word
+    for twins in _TWINS:
+        at_home = {scripts[letter] for letter in foreign} == {_script(twins["o"])}
+        # A letter with no Latin twin shows that the word belongs to its script.
+        if at_home and latin <= twins.keys() and not foreign <= set(twins.values()):
+            return word.translate(str.maketrans(twins))
+
+    import disarm  # slow to import, and few processes meet such a word
+
+    folded = {letter: disarm.normalize_confusables(letter) for letter in foreign}
+    if all(twin.isascii() and twin.isalpha() for twin in folded.values()):
+        return word.translate(str.maketrans(folded))
+    return word
+
+
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]

@@ -1,0 +1,45 @@
+"""What filters and mailboxes wrote into a mail. A model that saw it would learn to copy the label."""
+
+import re
+from functools import lru_cache
+
+_VERDICT_WORDS = (
+    "spam|junk|phish|virus|malware|scanned|scanner|scanresult|filter|verdict|classification"
+    "|(?:grey|gray|white|black|block|allow)list|dnsbl|score"
+)
+_FILTERS = (
+    "amavis|aol-vss|assp|barracuda|bayes|bogosity|brightmail|canit|clx|cm-analysis|cmae|cnfs|crm114|ctch|dcc"
+    "|eop|esva|fe-|foff|forefront|gdata|hornet|ironport|kas-|klms|kse|me-vs|mimecast|mlf|mras|nai-|pmx"
+    "|proofpoint|pyzor|razor|rbl|rg-vs|sa-|sasi|sophos|tm-as|tmase|trend|ui-.*report|vade|vr-|zoho-av"
+    "|authority-analysis|message-delivery|message-info|sid-result|ms-oob-tlc|ymailisg"
+    "|ms-exchange-organization-(?:scl|pcl|bcl)"
+)
+_MAILBOX_STATUS = (
+    "status|keywords|uid|imap|gmail-labels|gm-labels|gm-thrid|gm-msgid|mozilla-|evolution|kmail-|label$"
+    "|folder|account-key|offlineimap|tuid|apple-(?:action|movetofolder)|quarantine"
+)
+_ADDED_HEADER = re.compile(
+    rf"(?:status|scl|bcl|pcl|old-subject)$|x-(?:{_FILTERS}|{_MAILBOX_STATUS})|.*(?:{_VERDICT_WORDS})"
+)
+
+_TAG = (
+    r"(?:(?:possible|probable|probably|suspected|suspect|likely|potential|maybe)[ -]?)?"
+    r"(?:spam|junk|bulk|phish(?:ing)?)(?:[ -]?(?:e-?mail|mail|high|medium|low|score|detected|suspected))?"
+    r"[ :=?!]{0,3}(?:\(? ?-?[\d./%]{1,12} ?\)?)?"
+)
+_SUBJECT_TAG = re.compile(
+    rf"(?:\*{{1,9}} ?{_TAG} ?\*{{1,9}}|\+{{2,9}} ?{_TAG} ?\+{{2,9}}|[\[{{(<]\*{{0,9}} ?{_TAG} ?\*{{0,9}}[]}})>]"
+    r"|^spam:):? *",
+    re.IGNORECASE,
+)
+_TAG_WORD = re.compile("spam|junk|bulk|phish")
+
+
+@lru_cache(maxsize=4096)
+def is_added_header(name: str) -> bool:
+    """Whether a lower-case header name is a filter's verdict or a mailbox's status."""
+    return _ADDED_HEADER.match(name) is not None
+
+
+def without_tags(subject: str) -> str:
+    return _SUBJECT_TAG.sub("", subject).strip() if _TAG_WORD.search(subject.lower()) else subject
