@@ -11,6 +11,7 @@ from spamodds.errors import InputError
 
 _BLOCK = 1 << 16
 _MAILDIR_PARTS = frozenset({"cur", "new", "tmp"})
+_MAILDIR_NAME = re.compile(r"\b(?:cur|new)[/\\][0-9]{9,}\.[^/\\]*$")
 _NOT_MAIL = re.compile(
     r"""\.|~\$|dovecot[-.]|courierimap|cyrus\.
     |(?:__MACOSX|thumbs\.db|desktop\.ini|icon\r|cmds|subscriptions|maildirfolder|maildirsize
@@ -18,6 +19,7 @@ _NOT_MAIL = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NOT_MAIL_ENDINGS = (".msf", ".cmeta", ".ibex.index", ".ibex.index.data", ".lock", ":Zone.Identifier", "~")
+_PACKED_ENDINGS = (".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip", ".7z")
 _DIGITS = re.compile(r"([0-9]+)")
 
 _MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}From ")
@@ -61,6 +63,8 @@ def find_mail_files(path: Path) -> Iterator[str]:
 
 def read_mail_file(file: str, name: str) -> Iterator[tuple[str, bytes]]:
     """The mails of one file, under the source name `name`. An empty file holds none."""
+    if file.endswith(_PACKED_ENDINGS):
+        raise InputError(f"{name}: is compressed; unpack it first")
     try:
         # A file object would cost as much again as the system calls.
         descriptor = os.open(file, os.O_RDONLY | getattr(os, "O_BINARY", 0))
@@ -107,7 +111,8 @@ def _split(read: Callable[[], bytes], name: str) -> Iterator[tuple[str, bytes]]:
     if not head:
         return
     start = _MBOX_START.match(head)
-    if not start or name.endswith(".eml"):
+    # An mbox may be quoted in the body of a file whose name says that it holds one mail.
+    if not start or name.endswith(".eml") or _MAILDIR_NAME.search(name):
         yield name, b"".join([head, *iter(read, b"")])
         return
     pending, count, searched = bytearray(head), 0, start.end()

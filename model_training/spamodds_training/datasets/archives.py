@@ -18,6 +18,7 @@ from spamodds.errors import DataError
 # An archive may unpack to the larger of these: a fixed size, or a multiple of its own.
 ALWAYS_ALLOWED_BYTES = 1 << 30
 ALLOWED_RATIO = 200
+_DEEPEST = 64
 _DISK_BLOCK = 4096
 _BLOCK = 1 << 20
 
@@ -63,8 +64,9 @@ def unpacked(path: Path, name: str) -> Iterator[Path]:
         root = Path(scratch, "unpacked")
         allowance = _Allowance(path, name)
         with _reporting_damage(name):
-            for member, content in _members(path, name):
-                target = root.joinpath(*_safe_parts(member, name))
+            for member, content in _members(path, root):
+                target = _target(root, member)
+                # Empty files and folders take room too.
                 allowance.spend(_DISK_BLOCK)
                 if content is None:
                     target.mkdir(parents=True, exist_ok=True)
@@ -103,11 +105,11 @@ def _reporting_damage(name: str) -> Iterator[None]:
     except (*_DAMAGE, zipfile.BadZipFile) as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split())[:100] or "it ends early"
         raise DataError(
-            f"{name}: is damaged or cannot be unpacked ({cause}); fetch or save it again, or unpack it yourself"
+            f"{name}: is damaged or cannot be unpacked ({cause}); fetch it or save it again"
         ) from error
 
 
-def _members(path: Path, name: str) -> Iterator[tuple[str, IO[bytes] | None]]:
+def _members(path: Path, root: Path) -> Iterator[tuple[str, IO[bytes] | None]]:
     """Each member's name and content, which is None for a folder."""
     with path.open("rb") as stream:
         head = stream.read(tarfile.BLOCKSIZE)
@@ -120,32 +122,34 @@ def _members(path: Path, name: str) -> Iterator[tuple[str, IO[bytes] | None]]:
     with (_decompressor(head) or open)(path, "rb") as stream:
         is_tar = _is_tar(stream.read(tarfile.BLOCKSIZE))
         stream.seek(0)
-        yield from _tar_members(stream) if is_tar else [("", stream)]
+        yield from _tar_members(stream, root) if is_tar else [("", stream)]
 
 
-def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+def _tar_members(stream: IO[bytes], root: Path) -> Iterator[tuple[str, IO[bytes] | None]]:
     with tarfile.open(fileobj=stream, mode="r:") as archive:
         for member in archive:
             # No link is ever made on disk: a hard link becomes a copy, and a symbolic one is left out.
-            if member.isfile() or member.isdir() or member.islnk():
-                try:
-                    yield member.name, archive.extractfile(member)
-                except KeyError as error:
-                    raise tarfile.ReadError(f"{member.name} links to nothing") from error
+            if member.islnk():
+                with _target(root, member.linkname).open("rb") as original:
+                    yield member.name, original
+            elif member.isfile() or member.isdir():
+                yield member.name, archive.extractfile(member)
     # tarfile takes a bad header for the end. Reading on also reaches the compression's checksum.
     padding = stream.read(_BLOCK * 16)
     if not padding or padding.strip(b"\0"):
         raise tarfile.ReadError("it has no proper end")
 
 
-def _safe_parts(member: str, name: str) -> tuple[str, ...]:
+def _target(root: Path, member: str) -> Path:
     # Windows' rules are the stricter: they know both slashes, and drives.
     path = PureWindowsPath(member)
-    if ".." in path.parts:
-        raise DataError(
-            f"{name}: member {member[:80]!r} points outside the archive; pack it again without '..'"
-        )
-    return path.parts[1:] if path.anchor else path.parts
+    parts = path.parts[1:] if path.anchor else path.parts
+    target = root.joinpath(*parts)
+    if ".." in parts or target.anchor != root.anchor:
+        raise ValueError(f"member {member[:50]!r} points outside the archive")
+    if len(parts) > _DEEPEST:
+        raise ValueError(f"its folders nest more than {_DEEPEST} deep")
+    return target
 
 
 def _is_tar(head: bytes) -> bool:

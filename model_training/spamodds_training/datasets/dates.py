@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 
 _YEAR_LAST = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)\b(.*)")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\.\d+|(?:\d{3}){0,3})")
+_SPREADSHEET_DAYS = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _WHOLE_DATE = re.compile(r"\d{4}[./-]\d\d?[./-]\d|\d.*\b\d{4}\b|\d[ -][A-Za-z]{3}[ -]\d\d")
 _US_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _MONTHS = 12
@@ -30,6 +32,8 @@ class Dates:
             return None
         if unix_time := _UNIX_TIME.fullmatch(cell):
             return datetime.fromtimestamp(int(unix_time[1]), UTC)
+        if _SPREADSHEET_DAYS.fullmatch(cell):
+            return _SPREADSHEET_EPOCH + timedelta(days=float(cell.replace(",", ".")))
         try:
             date = datetime.fromisoformat(cell)
         except ValueError:
@@ -46,7 +50,8 @@ class Dates:
         # dateutil would also complete a partial date from today's.
         if date or _WHOLE_DATE.search(cell):
             with suppress(ValueError, OverflowError):
-                return parser.parse(cell, dayfirst=bool(date and self._day_first), tzinfos=_zone_offset)
+                day_first = bool(date and self._day_first)
+                return parser.parse(cell, dayfirst=day_first, tzinfos=_zone_offset).astimezone(UTC)
         raise ValueError("is not a date")
 
 

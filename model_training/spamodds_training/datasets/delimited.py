@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, tee
 from typing import TextIO
 
-from spamodds.errors import DataError
 from spamodds_training.datasets.example import Columns, Example
 from spamodds_training.datasets.labels import Labels, fold
 from spamodds_training.datasets.table import Row, read_rows
@@ -15,13 +14,11 @@ from spamodds_training.datasets.table import Row, read_rows
 _SEPARATORS = "\t,;|"
 _SAMPLE_CHARACTERS = 1 << 20
 _SAMPLE_ROWS = 200
-_LONGEST_CELL = 1 << 26
+_LONGEST_CELL = 1 << 24
 
 
 def read_delimited(stream: TextIO, name: str, columns: Columns) -> Iterator[Example]:
     head = stream.readlines(_SAMPLE_CHARACTERS)
-    if head and "\0" in head[0]:
-        raise DataError(f"{name}: is not a table or an archive; save it as CSV (UTF-8), xlsx or JSON Lines")
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     labels = Labels(columns.spam_label)
     dialect = max((_Dialect(separator, head, labels) for separator in _SEPARATORS), key=_Dialect.fit)
@@ -39,7 +36,7 @@ class _Dialect:
         self._labels = labels
         self._padded = all(line.partition(separator)[2][:1] in " " for line in head[:_SAMPLE_ROWS])
         mark = re.escape(separator)
-        self._loose_cell = re.compile(rf'(?:^|{mark})(?:"(.*?)"(?={mark}|$)|([^{mark}]*))')
+        self._loose_cell = re.compile(rf'(?:^|{mark})(?:"(.*?)"(?={mark}(?! )|$)|([^{mark}]*))')
         self._stray_quotes = 0
 
     def fit(self) -> tuple[int, int]:
@@ -55,7 +52,7 @@ class _Dialect:
         self._stray_quotes = 0
         rows = [cells for _, cells in self.quoted_rows(self._head)]
         has_long_cells = len(rows) < len(self._head)
-        quotes_everything = all('"' in line for line in self._head if "\t" in line)
+        quotes_everything = all(line.startswith('"') for line in self._head if "\t" in line)
         return self._stray_quotes > 0 and not has_long_cells and not quotes_everything
 
     def plain_rows(self, lines: Iterable[str]) -> Iterator[Row]:

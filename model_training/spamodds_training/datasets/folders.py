@@ -12,7 +12,7 @@ from spamodds_training.datasets.example import Example
 
 _CLASSES = {"spam": True, "ham": False}
 _NEARLY_A_CLASS = re.compile(r"(?<![a-z])(?:spam|ham)(?![a-z])", re.IGNORECASE)
-_TABLE_ENDINGS = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".ods"}
+_TABLE_NAME = re.compile(r"\.(?:csv|tsv|jsonl|ndjson|xls[xmb]?|ods)(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
 _NOTES = re.compile(r"readme|licen[cs]e|copying|citation|.*\.(?:md|pdf|names)$", re.IGNORECASE)
 
 
@@ -29,7 +29,7 @@ def find_classes(folder: Path, name: str) -> list[MailPlace]:
     children = _subfolders(folder)
     for level in (children, [grandchild for child in children for grandchild in _subfolders(child)]):
         found = [path for path in level if path.name.lower() in _CLASSES]
-        if not found:
+        if not found or (len(found) == 1 and _is_wrapper(found[0])):
             continue
         for other in level:
             if other not in found and _NEARLY_A_CLASS.search(other.name):
@@ -47,10 +47,11 @@ def find_classes(folder: Path, name: str) -> list[MailPlace]:
 def find_tables(folder: Path, name: str) -> list[Path]:
     """The files named like tables, or else the only file that is not a note."""
     files = [path for path in map(Path, find_mail_files(folder)) if not _NOTES.match(path.name)]
-    tables = [path for path in files if path.suffix.lower() in _TABLE_ENDINGS]
+    tables = [path for path in files if _TABLE_NAME.search(path.name)]
     if not tables and len(files) != 1:
         raise DataError(
-            f"{name}: holds neither spam/ and ham/ folders nor a table; give mail of one class with --spam or --ham"
+            f"{name}: holds neither spam/ and ham/ folders nor a table; "
+            "give mail of one class with --spam or --ham"
         )
     return tables or files
 
@@ -64,8 +65,16 @@ def read_places(places: Iterable[MailPlace]) -> Iterator[Example]:
     ]
     files.sort(key=lambda file: natural_order(file[1].rpartition(os.sep)[2]))
     for file, name, is_spam in files:
+        if _TABLE_NAME.search(name):
+            raise DataError(f"{name}: is a table, not mail; give it on its own, without --spam or --ham")
         for source, mail in read_mail_file(file, name):
             yield Example(mail, is_spam, source)
+
+
+def _is_wrapper(folder: Path) -> bool:
+    """Whether a folder called "spam" is the whole data set, not one class of it."""
+    names = {path.name.lower() for path in folder.iterdir()}
+    return names >= _CLASSES.keys() or any(map(_TABLE_NAME.search, names))
 
 
 def _subfolders(folder: Path) -> list[Path]:

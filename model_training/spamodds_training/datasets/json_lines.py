@@ -1,6 +1,7 @@
-"""Reads JSON Lines, whose rows hold texts or raw mails."""
+"""Reads JSON Lines, or one JSON array, whose rows hold texts or raw mails."""
 
 import json
+import re
 from base64 import b64decode
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -10,21 +11,24 @@ import orjson
 
 from spamodds.errors import DataError
 from spamodds_training.datasets.example import Columns, Example
-from spamodds_training.datasets.layout import SAMPLE_ROWS, is_prose
+from spamodds_training.datasets.layout import SAMPLE_ROWS
 from spamodds_training.datasets.table import Table
 
 _Record = dict[str, Any]
 _MAIL_KEYS = ("email", "email_base64")
+# Under "email", other tables keep an address.
+_RAW_MAIL = re.compile(r"[\w-]+: |.*\n")
 
 
-def read_json_lines(stream: TextIO, name: str, columns: Columns) -> Iterator[Example]:
-    records = _records(stream, name)
+def read_json_lines(lines: Iterable[str], name: str, columns: Columns) -> Iterator[Example]:
+    records = _records(lines, name)
     head = list(islice(records, SAMPLE_ROWS))
     if not head:
         raise DataError(f"{name}: holds no rows of data; give one JSON object a line")
     keys = list(dict.fromkeys(key for _, record in head for key in record))
-    has_mail = "email_base64" in keys or any(is_prose(_cell(record.get("email"))) for _, record in head)
-    sample = [["" if key in _MAIL_KEYS else _cell(record.get(key)) for key in keys] for _, record in head]
+    has_mail = "email_base64" in keys or any(_RAW_MAIL.match(_cell(row.get("email"))) for _, row in head)
+    hidden = _MAIL_KEYS if has_mail else ()
+    sample = [["" if key in hidden else _cell(record.get(key)) for key in keys] for _, record in head]
     table = Table(name, keys, sample, columns, needs_text=not has_mail)
 
     layout, seen_labels, new = table.layout, table.seen_labels, tuple.__new__
@@ -53,6 +57,14 @@ def read_json_lines(stream: TextIO, name: str, columns: Columns) -> Iterator[Exa
         )
 
 
+def read_json_array(stream: TextIO, name: str, columns: Columns) -> Iterator[Example]:
+    try:
+        rows = json.load(stream)
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{name}: is not valid JSON ({error}); correct it, or export it again") from error
+    return read_json_lines(map(json.dumps, rows), name, columns)
+
+
 def _records(lines: Iterable[str], name: str) -> Iterator[tuple[int, _Record]]:
     for number, line in enumerate(lines, 1):
         try:
@@ -78,13 +90,12 @@ def _content(record: _Record, texts: list[str], where: str) -> str | bytes:
                 return b64decode("".join(_cell(encoded).split()), validate=True)
             except ValueError as error:
                 raise DataError(f"{where}: 'email_base64' is not base64; encode the mail again") from error
-        if is_prose(mail := _cell(record.get("email"))):
+        mail = _cell(record.get("email"))
+        if _RAW_MAIL.match(mail):
             return mail.encode(errors="replace")
-    values = [record[key] for key in (*texts, *_MAIL_KEYS) if key in record]
-    if not values or any(isinstance(record.get(key), list | dict) for key in texts):
-        raise DataError(
-            f"{where}: has no text under {texts[-1]!r}; add it, or name the key with --text-column"
-        )
+    is_absent = record.keys().isdisjoint([*texts, *_MAIL_KEYS])
+    if is_absent or any(isinstance(record.get(key), list | dict) for key in texts):
+        raise DataError(f"{where}: has no text under {texts[-1]!r}; add it, or check --text-column")
     return "\n".join(filter(None, (_cell(record.get(key)) for key in texts)))
 
 

@@ -26,6 +26,7 @@ _TEXT_NAMES = _names(
 )
 _SUBJECT_NAMES = _names("subject title subjectline emailsubject betreff objet asunto assunto oggetto")
 _DATE_NAMES = _names("date datetime timestamp time sent sentat received receivedat created createdat datum")
+_OTHER_NAMES = _names("from to sender receiver recipient author name user source language id file filename")
 _HAM_NAMES = _names("ham isham notspam legit islegit legitimate islegitimate safe issafe")
 _ALL_NAMES = (_LABEL_NAMES | _TEXT_NAMES | _SUBJECT_NAMES | _DATE_NAMES) - WORDS.keys() - FLAGS.keys()
 # Numbers, dates, addresses and identifiers: they can be longer than the messages beside them.
@@ -60,14 +61,17 @@ def find_header(rows: Sequence[list[str]], columns: Columns) -> tuple[list[str],
     named = {index: sum(fold(cell) in names for cell in rows[index]) for index in above}
     if any(named.values()):
         header = max(reversed(above), key=named.__getitem__)
-    elif above:
-        header = above[-1] if start < len(rows) else above[0]
-        # A sentence is no column name: this is a row with a bad label, which must be reported.
-        if any(len(cell.split()) > 3 for cell in rows[header]):
-            return [], header
-    else:
-        return [], start if start < len(rows) else 0
-    return rows[header], header + 1
+        return rows[header], header + 1
+    # Below, a doubtful row counts as data: its bad label is then reported, where a title would vanish.
+    if above:
+        header = next(index for index in above if _filled(rows[index]) == _filled(rows[above[-1]]))
+        is_sentence = any(len(cell.split()) > 3 for cell in rows[header])
+        return ([], header) if is_sentence else (rows[header], header + 1)
+    if start == len(rows):
+        return [], 0
+    # A title stands in the first column.
+    indented = (index for index in range(start) if not rows[index][0].strip() and rows[start][0].strip())
+    return [], next(indented, start)
 
 
 def _first_labelled(rows: Sequence[list[str]], labels: Labels) -> int:
@@ -80,10 +84,13 @@ def _first_labelled(rows: Sequence[list[str]], labels: Labels) -> int:
     repeats = Counter(cell for _, cell in values if labels.chosen and cell not in _ALL_NAMES)
     labelled = [(index, cell) for index, cell in values if cell in labels.known or repeats[cell] > 1]
     (first, top), below = labelled[0], {cell for _, cell in labelled[1:]}
-    # Two headers look like data: "spam" above ones and zeros, and pandas' "0,1" above words.
-    heads_flags = top in WORDS and below <= FLAGS.keys()
-    is_numbering = all(len(cell) < 2 for cell in rows[first]) and top in FLAGS and below <= WORDS.keys()
-    return labelled[1][0] if below and (heads_flags or is_numbering) else first
+    # Some headers look like data: "spam,text", "spam" or "y" above ones and zeros, and pandas' "0,1".
+    row = rows[first]
+    beside_names = any(fold(cell) in _TEXT_NAMES for cell in row) and all(len(c.split()) < 3 for c in row)
+    above_flags = bool(below) and top not in below and below <= FLAGS.keys()
+    is_name = top in _LABEL_NAMES | _HAM_NAMES and (beside_names or above_flags)
+    is_numbering = all(len(cell) < 2 for cell in row) and top in FLAGS and below & WORDS.keys()
+    return first + 1 if is_name or is_numbering else first
 
 
 def _filled(row: list[str]) -> int:
@@ -112,7 +119,7 @@ class Sample:
         date = self._chosen(columns.date, "--date-column")
         group = self._chosen(columns.group, "--group-column")
         if date is None:
-            date = next(iter(self._named(_DATE_NAMES)), None)
+            date = next(iter(self._named({"date"}) or self._named(_DATE_NAMES)), None)
         if columns.text is None:
             texts = self._find_texts({label, date, group}, needs_text)
         else:
@@ -169,19 +176,28 @@ class Sample:
         named = [column for column in named if prose[column] or "mail" not in self._names[column]]
         if not named and not needed:
             return []
-        found = named or [column for column in free if prose[column]]
+        found = named or [
+            column for column in free if prose[column] and self._names[column] not in _OTHER_NAMES
+        ]
         if not found and subjects:
             return subjects
         if not found:
             raise NoTableError(f"{self._name}: no column holds message text; name it with --text-column")
         longest = max(found, key=prose.__getitem__)
-        rivals = [column for column in found if prose[column] * 2 > prose[longest]]
+        rivals = [
+            column for column in found if prose[column] * 2 > prose[longest] or self._has_phrases(column)
+        ]
         if len({tuple(self._cells[column]) for column in rivals}) > 1:
             raise DataError(
                 f"{self._name}: columns {self._list(rivals)} could each be the text; "
                 "choose one, or several with commas, with --text-column"
             )
         return [*subjects, longest]
+
+    def _has_phrases(self, column: int) -> bool:
+        """Whether most cells are several words, and differ: a subject under a name that we do not know."""
+        cells = self._cells[column]
+        return len({cell for cell in cells if " " in cell.strip() and is_prose(cell)}) * 2 > len(cells)
 
     def _named(self, names: Collection[str]) -> list[int]:
         return [column for column, name in enumerate(self._names) if name in names]

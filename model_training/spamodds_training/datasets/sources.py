@@ -10,14 +10,19 @@ from spamodds_training.datasets.archives import is_archive, is_workbook, unpacke
 from spamodds_training.datasets.delimited import read_delimited
 from spamodds_training.datasets.example import Columns, Example
 from spamodds_training.datasets.folders import MailPlace, find_classes, find_tables, read_places
-from spamodds_training.datasets.json_lines import read_json_lines
+from spamodds_training.datasets.json_lines import read_json_array, read_json_lines
 from spamodds_training.datasets.text_files import open_text
 from spamodds_training.datasets.workbooks import read_workbook
 
 _NO_CHOICES = Columns()
 _ARCHIVE_DEPTH = 2
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*(?:"|\})')
-_MAIL = re.compile(r"From \S+ .*\d:\d\d.*\n\S+:|(?:[!-9;-~]+: .*\n(?:[ \t].*\n)*){2}")
+_JSON_LINES = re.compile(r'\s*\{\s*["}]')
+_JSON_ARRAY = re.compile(r'\s*\[\s*(?:\{\s*"|\]\s*$)')
+# Header lines, with one among them that no table's title would have.
+_MAIL = re.compile(
+    r"(?:From .*\n)?(?:[\w-]+:.*\n|[ \t].*\n)*(?:Received|Return-Path|Message-ID|MIME-Version|From): ",
+    re.IGNORECASE,
+)
 
 
 def read_examples(
@@ -38,7 +43,8 @@ def read_examples(
             yield from read_places([_place(path, is_spam, scratch) for path, is_spam in classes])
     except OSError as error:
         raise DataError(
-            f"{error.filename or 'the data'}: cannot be read ({error.strerror}); check the path and its permissions"
+            f"{error.filename or 'the data'}: cannot be read ({error.strerror}); "
+            "check the path and its permissions"
         ) from error
     except DataError:
         raise
@@ -76,11 +82,15 @@ def _read_text(path: Path, name: str, columns: Columns) -> Iterator[Example]:
         start = stream.tell()
         head = stream.read(4096)
         stream.seek(start)
-        try:
-            yield from (read_json_lines if _JSON.match(head) else read_delimited)(stream, name, columns)
-        except DataError as error:
-            if _MAIL.match(head) and re.search(r"^(?:From|Subject|Received):", head, re.MULTILINE):
-                raise DataError(
-                    f"{name}: is mail, not a labelled table; give it with --spam or --ham"
-                ) from error
-            raise
+        if head.count("\0") > 1 + len(head) // 20:
+            raise DataError(
+                f"{name}: is not a table or an archive; save it as CSV (UTF-8), xlsx or JSON Lines"
+            )
+        if _MAIL.match(head):
+            raise DataError(f"{name}: is mail, not a labelled table; give it with --spam or --ham")
+        if _JSON_ARRAY.match(head):
+            yield from read_json_array(stream, name, columns)
+        elif _JSON_LINES.match(head) or name.endswith((".jsonl", ".ndjson")):
+            yield from read_json_lines(stream, name, columns)
+        else:
+            yield from read_delimited(stream, name, columns)

@@ -31,6 +31,7 @@ class Table:
         self.layout = Sample(name, header, rows).layout(columns, needs_text=needs_text)
         self.seen_labels: dict[str, bool] = {}
         self._name = name
+        self._label_column = header[self.layout.label][:30] or self.layout.label + 1
         self._labels = Labels(columns.spam_label)
         self._dates = Dates([] if self.layout.date is None else [row[self.layout.date] for row in rows])
         self._date_is_guessed = columns.date is None
@@ -38,7 +39,7 @@ class Table:
     def is_spam(self, cell: str, number: int) -> bool:
         is_spam = self._labels.meaning(cell)
         if is_spam is None:
-            where = f"{self._name}, row {number}, column {self.layout.label + 1}"
+            where = f"{self._name}, row {number}, column {self._label_column!r}"
             if not cell.strip():
                 raise DataError(f"{where}: the label is missing; fill it in, or check --label-column")
             raise DataError(
@@ -69,6 +70,7 @@ def read_rows(rows: Iterator[Row], name: str, columns: Columns, separator: str) 
     if not sample:
         raise NoTableError(f"{name}: holds no rows of data; give a table with a label and a text in each row")
     width = _used_width(header) if header else _common_width(sample)
+    usual_length = len(header) or max(min(map(len, sample)), width)
     header = _fit(header, width)
     table = Table(name, header, [_fit(cells, width) for cells in sample], columns)
 
@@ -81,8 +83,13 @@ def read_rows(rows: Iterator[Row], name: str, columns: Columns, separator: str) 
             if len(cells) < width:
                 cells = _fit(cells, width)
             elif any(cells[width:]):
-                end = text + 1 + max(_used_width(cells) - width, 0)
-                cells[text:end] = [separator.join(cells[text:end])]
+                # An unquoted separator pushes the later cells along; in a row of the usual length
+                # they are in place, and the rest of the text lies in the unnamed columns.
+                extra = max(_used_width(cells) - width, 0)
+                spill = text + 1 if len(cells) > usual_length else width
+                rest = cells[spill : spill + extra]
+                del cells[spill : spill + extra]
+                cells[text] = separator.join([cells[text], *rest])
         is_spam = seen_labels.get(cells[label])
         if is_spam is None:
             # Files joined end to end repeat their header.

@@ -39,12 +39,15 @@ def _sheets(path: Path, name: str) -> Iterator[tuple[str, Iterator[Row]]]:
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             ]
             for title in titles:
-                grid = workbook.get_sheet_by_name(title).to_python(skip_empty_area=False)
+                grid = workbook.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 rows = enumerate(([_text(cell) for cell in row] for row in grid), 1)
                 yield (f"{name}[{title}]" if len(titles) > 1 else name), rows
     except CalamineError as error:
         raise DataError(
-            f"{name}: the workbook is damaged or has a password; save it again, or export it as CSV"
+            f"{name}: the workbook is damaged or unreadable ({str(error)[:100]!r}); "
+            "save it again without a password, or export it as CSV"
         ) from error
 
 

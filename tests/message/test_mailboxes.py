@@ -1,0 +1,128 @@
+import mailbox
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spamodds.errors import InputError
+from spamodds.message import mailboxes
+from spamodds.message.mailboxes import read_mails, split_mails
+
+ENVELOPE = b"From ann@example.com Tue Mar  4 09:10:00 2025\n"
+FIRST = b"Subject: one\n\nHello\n"
+SECOND = b"Subject: two\n\nGoodbye\n"
+MBOX = ENVELOPE + FIRST + b"\n" + ENVELOPE + SECOND + b"\n"
+
+
+def write(folder, *names, content=FIRST):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def names_in(folder):
+    return [Path(source).relative_to(folder).as_posix() for source, _ in read_mails(folder)]
+
+
+def split(content):
+    return list(split_mails(BytesIO(content), "-"))
+
+
+@pytest.mark.parametrize("mail", [FIRST, ENVELOPE + FIRST, FIRST + b"x" * 200_000, FIRST + MBOX, b"\xff\0"])
+def test_one_mail_is_unchanged_and_named_by_its_path(tmp_path, mail):
+    write(tmp_path, "mail", content=mail)
+    assert list(read_mails(tmp_path / "mail")) == [(str(tmp_path / "mail"), mail)]
+    assert split(mail) == [("-", mail)]
+
+
+def test_nothing_is_no_mail(tmp_path):
+    write(tmp_path, "Trash", content=b"")
+    assert names_in(tmp_path) == split(b"") == []
+
+
+def test_folders_are_read_in_natural_order_without_litter(tmp_path):
+    mails = ["2.eml", "10.eml", "new/1", "sub9/a", "sub10/a"]
+    litter = [".DS_Store", "._2.eml", ".git/HEAD", "__MACOSX/x", "Thumbs.db", "Inbox.msf", "cmds", "2.eml~"]
+    write(tmp_path, *litter, *reversed(mails))
+    assert names_in(tmp_path) == mails
+
+
+def test_a_maildir_includes_its_subfolders_but_not_tmp(tmp_path):
+    mails = [".Sent/cur/3:2,S", ".Sent/new/4", "Work/cur/5", "Work/new/6", "cur/1:2,S", "new/2"]
+    write(tmp_path, *mails, "tmp/7", ".Sent/tmp/8", ".notmuch/xapian/db", "dovecot-uidlist", "uidvalidity")
+    assert names_in(tmp_path) == mails
+
+
+def test_a_link_back_up_is_not_followed_for_ever(tmp_path):
+    write(tmp_path, "sub/a")
+    (tmp_path / "sub/up").symlink_to(tmp_path)
+    assert names_in(tmp_path) == ["sub/a"]
+
+
+@pytest.mark.parametrize("name", ["digest.eml", "cur/1741079400.M1P2.host:2,S"])
+def test_a_message_file_that_quotes_an_mbox_is_one_mail(tmp_path, name):
+    write(tmp_path, name, content=MBOX)
+    assert [mail for _, mail in read_mails(tmp_path)] == [MBOX]
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+@pytest.mark.parametrize(
+    "envelope",
+    [
+        ENVELOPE,
+        b"From - Tue Mar 04 09:10:00 2025\n",
+        b"From 1790000000000000000@xxx Tue Mar 04 09:10:00 +0000 2025\n",
+        b"From ann at example.com  Tue Mar  4 09:10:00 2025\n",
+        b"From MAILER-DAEMON\n",
+        b"From \n",
+    ],
+)
+def test_an_mbox_is_split_at_any_writers_envelope(envelope, newline):
+    mbox = MBOX.replace(ENVELOPE, envelope).replace(b"\n", newline)
+    assert split(mbox) == [("-:1", FIRST.replace(b"\n", newline)), ("-:2", SECOND.replace(b"\n", newline))]
+
+
+def test_an_mbox_saved_by_an_editor():
+    assert split(b"\xef\xbb\xbf\n" + MBOX.rstrip() + b"\n") == [("-:1", FIRST), ("-:2", SECOND)]
+
+
+def test_from_lines_in_a_body_stay_in_it():
+    body = b"\nFrom the station, walk uphill.\nNote: ring\n\n>From Monday\n>>From a quote\n"
+    (_, first), (_, second) = split(ENVELOPE + FIRST + body + b"\n" + ENVELOPE + SECOND)
+    assert first == FIRST + b"\nFrom the station, walk uphill.\nNote: ring\n\nFrom Monday\n>From a quote\n"
+    assert second == SECOND
+
+
+def test_a_separator_is_found_wherever_a_read_ends():
+    for shift in range(-80, 5):
+        long = FIRST + b"x" * (mailboxes._BLOCK - len(ENVELOPE + FIRST) + shift) + b"\n"
+        assert [mail for _, mail in split(ENVELOPE + long + b"\n" + ENVELOPE + SECOND)] == [long, SECOND]
+
+
+def test_an_mbox_is_streamed():
+    stream = BytesIO(MBOX * 10_000)
+    assert next(split_mails(stream, "-")) == ("-:1", FIRST)
+    assert stream.tell() <= mailboxes._BLOCK
+
+
+LINES = st.sampled_from([b"\n", b"From here\n", ENVELOPE, b"Note: this\n", b"caf\xe9\n"])
+
+
+@given(st.lists(st.lists(LINES).map(lambda lines: FIRST + b"".join(lines)), min_size=2, max_size=4))
+def test_what_the_standard_library_writes_is_read_back(tmp_path_factory, mails):
+    path = tmp_path_factory.mktemp("mbox") / "box"
+    box = mailbox.mbox(path)
+    for mail in mails:
+        box.add(mail)
+    box.close()
+    assert list(read_mails(path)) == [(f"{path}:{n}", mail) for n, mail in enumerate(mails, 1)]
+
+
+def test_unreadable_paths_are_named(tmp_path):
+    with pytest.raises(InputError, match=r"absent: cannot be read \(No such file"):
+        list(read_mails(tmp_path / "absent"))
+    write(tmp_path, "2025-March.txt.gz")
+    with pytest.raises(InputError, match=r"March\.txt\.gz: is compressed"):
+        list(read_mails(tmp_path))
