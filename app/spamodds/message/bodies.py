@@ -10,16 +10,18 @@ from spamodds.message.mime import Part
 
 _META_CHARSET = re.compile(rb"""<meta[^<>]{0,200}?charset\s*=[\s"']*([\w-]{1,40})""", re.IGNORECASE)
 _META_WITHIN = 2_048
-_SOFT_BREAK = re.compile(r" (?<!^-- )\n(?:>+ ?| )?", re.MULTILINE)
+# RFC 3676: a line that ends in a space goes on, unless it starts a signature. DelSp deletes that space.
+_SOFT_BREAK = re.compile(r"\n(?<= \n)(?<!^-- \n)>* ?", re.MULTILINE)
+_SOFT_BREAK_AND_SPACE = re.compile(f" {_SOFT_BREAK.pattern}", re.MULTILINE)
 
 
 def plain_text(part: Part) -> Iterator[str]:
     is_flowed = part.parameters.get("format", "").lower() == "flowed"
-    joint = "" if part.parameters.get("delsp", "").lower() == "yes" else " "
+    soft_break = _SOFT_BREAK_AND_SPACE if part.parameters.get("delsp", "").lower() == "yes" else _SOFT_BREAK
     for text in _decoded(part, part.content(), part.charset):
         if "\r" in text:
-            text = text.replace("\r", "")
-        yield (_SOFT_BREAK.sub(joint, text) if is_flowed else text).replace("\0", "")
+            text = text.replace("\r", "" if "\n" in text else "\n")
+        yield (soft_break.sub("", text) if is_flowed else text).replace("\0", "")
 
 
 def html_source(part: Part) -> Iterable[str]:

@@ -1,7 +1,4 @@
-"""Header fields, their parameters and their encoded words.
-
-Until it is decoded, a raw value is a string with one character for each byte.
-"""
+"""Raw header values to their parameters and their text."""
 
 import binascii
 import re
@@ -9,73 +6,14 @@ from itertools import groupby
 from urllib.parse import unquote_to_bytes
 
 from spamodds.message.charsets import decode
-from spamodds.message.limits import MAX_HEADERS, MAX_RAW_VALUE, MAX_VALUE, SLICE
-from spamodds.message.padding import shorten
+from spamodds.message.limits import MAX_VALUE
 from spamodds.message.transfer import from_base64
-from spamodds.message.unicode import clean_within
-
-Fields = list[tuple[str, str]]
-
-_NAME = r"[!-9;-~]{1,100}+"
-_COLON = r"[ \t]*+:(?!//)"  # a line that starts with a link is text
-FIELD_START = re.compile((_NAME + _COLON).encode())
-_FIELD = re.compile(rf"\n({_NAME}){_COLON}[ \t]*(.*)")
-_LAST_FIELD = re.compile(rf"(?s:.*\n)?{_NAME}{_COLON}.*(?:\n[ \t].*)*+\n?".encode())
-_UNINDENTED_LINE = re.compile(rb"\n[^ \t]")
-
-ESSENTIAL = frozenset(
-    {"from", "to", "subject", "date", "message-id", "received", "reply-to", "return-path", "mime-version"}
-    | {"content-type", "content-transfer-encoding", "content-disposition"}
-)
+from spamodds.message.unicode import clean_within, single_spaced
 
 _PARAMETER = re.compile(r"""([\w*-]{1,40}+)[ \t]*+=[ \t]*+(?:"((?:[^"\\]++|\\.)*+)"?|([^;]*))""")
 _NEXT_PARAMETER = re.compile(r"""[ \t]+(?:[\w*-]+=|\().*""")
 _QUOTED_PAIR = re.compile(r'\\(["\\])')
 _ENCODED_WORD = re.compile(r"=\?([\w.:-]{0,40})(?:\*[\w-]*)?\?([bBqQ])\?((?:[^?]++|\?(?!=)(?<!=\?))*+)\?=")
-
-
-def read_fields(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
-    """The fields in a header block, with lower-case names, and where the last one ends.
-
-    Stray lines between fields are skipped. Those after the last are a body that lacks its blank line.
-    """
-    fields: Fields = []
-    fields_end = start
-    while start < end:
-        stop = end if end - start <= SLICE else _next_field(raw, start + SLICE, end)
-        block = "\n" + raw[start:stop].decode("latin-1")
-        if "\r" in block:
-            block = block.replace("\r\n", "\n")
-        block = block.replace("\n\t", " ").replace("\n ", " ")
-        if found := [(name.lower(), value) for name, value in _FIELD.findall(block)]:
-            if len(block) > MAX_RAW_VALUE:
-                found = [(name, _bounded(value)) for name, value in found]
-            fields = _first_fields(fields + found)
-            ends_in_field = _FIELD.match(block, block.rfind("\n", 0, -1))
-            last = None if ends_in_field else _LAST_FIELD.match(raw, start, stop)
-            fields_end = last.end() if last else stop
-        start = stop
-    return fields, fields_end
-
-
-def _next_field(raw: bytes, start: int, end: int) -> int:
-    for position in range(start, end, SLICE):
-        if line := _UNINDENTED_LINE.search(raw, position, min(position + SLICE + 1, end)):
-            return line.start() + 1
-    return end
-
-
-def _bounded(value: str) -> str:
-    return value if len(value) <= MAX_RAW_VALUE else shorten([value], MAX_RAW_VALUE)
-
-
-def _first_fields(fields: Fields) -> Fields:
-    """Past the limit only an essential field's first value counts, so filler cannot displace it."""
-    if len(fields) <= MAX_HEADERS:
-        return fields
-    kept, late = fields[:MAX_HEADERS], dict(reversed(fields[MAX_HEADERS:]))
-    missing = ESSENTIAL.intersection(late).difference(name for name, _ in kept)
-    return kept + [(name, late[name]) for name in sorted(missing)]
 
 
 def read_parameters(value: str) -> dict[str, str]:
@@ -128,4 +66,4 @@ def read_value(value: str, label: str, limit: int = MAX_VALUE) -> str:
         decode(b"".join(data for _, data in run), own_label or label)
         for own_label, run in groupby(runs, key=lambda labelled: labelled[0])
     )
-    return " ".join(clean_within([text.replace("\0", "")], limit).split())
+    return single_spaced(clean_within(text.replace("\0", ""), limit))

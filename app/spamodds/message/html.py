@@ -4,37 +4,28 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from turbohtml import Document, Element, IncrementalParser, Node, Text, parse
+from turbohtml import Document, Html, IncrementalParser, parse
 
-from spamodds.message.limits import MAX_ATTRIBUTE_TEXT, MAX_STYLE_SHEET, MAX_TAGS, MAX_TEXT
+from spamodds.message.limits import MAX_HTML, MAX_LINKS, MAX_TAGS, MAX_TEXT, SLICE
+from spamodds.message.markup import tokenize
 from spamodds.message.padding import shorten
-from spamodds.message.styles import PAGE, Look, hides, read_sheet, read_style
+from spamodds.message.rendering import render
+from spamodds.message.styles import judge_sight
 
-_UNRENDERED = frozenset({"script", "style", "title", "template", "iframe", "noembed", "noframes"})
-# Any other tag, an invented one too, leaves a word whole.
-_BREAKS_WORDS = frozenset(
-    "address article aside blockquote body br button caption center dd details dir div dl dt fieldset "
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr img input legend li listing main marquee menu "
-    "nav ol option p plaintext pre section select summary table td text textarea th tr ul xmp".split(" ")
-)
-_LINK_ATTRIBUTES = {"a": "href", "area": "href", "form": "action"}
-_BACKDROP = (("bgcolor", "background-color:{}"), ("background", "background-image:url()"))
-# Attributes from before CSS, and the declarations that they stand for.
-_OLD_STYLES = {
-    "a": (("href", "color:linktext"),),
-    "font": (("color", "color:{}"), ("size", "font-size:medium")),
-    "body": (("text", "color:{}"), *_BACKDROP),
-    **dict.fromkeys(("table", "tr", "td", "th"), _BACKDROP),
-}
-_TAG = re.compile(r"<[^<>]*+>?")
+_AS_XML = Html(xml=True)
+_MOST_GROWTH = 12
+"""Escapes and implied tags make a document longer. Only one built to do so grows more than this."""
+_CSS_COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
+_TAG = re.compile(r"<[a-zA-Z/!][^<>]*+>?")
+_HREF = re.compile(r"""=(?<=(?i:href)=)["']?([^\s"'<>]+)""")
 
 
 class Page(NamedTuple):
-    text: list[str]
-    hidden: list[str]
+    text: str
+    hidden: str
     links: list[tuple[str, str]]
     """Targets and their shown text, as written."""
-    tags: dict[str, None]
+    tags: list[str]
 
 
 class HtmlReader:
@@ -42,102 +33,74 @@ class HtmlReader:
 
     def __init__(self) -> None:
         self._tags_left = MAX_TAGS
-        self._attribute_text_left = MAX_ATTRIBUTE_TEXT
+        self._length_left = MAX_HTML
 
     def read(self, slices: Iterable[str]) -> Page:
-        page = Page([], [], [], {})
         slices = iter(slices)
-        if self._tags_left > 0:
-            self._walk(self._parse_to_limit(slices), page)
-        if self._tags_left <= 0:
-            self._walk(_parse_without_tags(slices), page)
-        return page
+        if self._is_spent():
+            return _skim(slices)
+        page = _read_document(self._take_to_limit(slices))
+        if not self._is_spent():
+            return page
+        rest = _skim(slices)
+        return page._replace(text=f"{page.text} {rest.text}", links=page.links + rest.links)
 
-    def _parse_to_limit(self, slices: Iterator[str]) -> Document:
-        parser = IncrementalParser(positions=False)
+    def _is_spent(self) -> bool:
+        return self._tags_left <= 0 or self._length_left <= 0
+
+    def _take_to_limit(self, slices: Iterator[str]) -> list[str]:
+        taken: list[str] = []
         for html in slices:
-            parser.feed(html)
+            taken.append(html)
+            self._length_left -= len(html)
             self._tags_left -= html.count("<")
-            if self._tags_left <= 0:
+            if self._is_spent():
                 break
-        return parser.close()
-
-    def _walk(self, document: Document, page: Page) -> None:
-        css = "".join([style.text for style in document.iter_elements("style")])
-        rules = read_sheet(css[:MAX_STYLE_SHEET])
-        text: list[str] = []
-        hidden: list[str] = []
-        look, out = PAGE, text
-        target, shown_from = None, 0
-        children: Iterator[Node] = iter(document)
-        ancestors: list[tuple[Iterator[Node], Look, list[str], str]] = []
-        while True:
-            for node in children:
-                if type(node) is Text:
-                    out.append(node.data)
-                    continue
-                if type(node) is not Element:
-                    continue
-                tag = node.tag
-                page.tags[tag] = None
-                if tag in _UNRENDERED:
-                    continue
-                ancestors.append((children, look, out, tag))
-                children = iter(node)
-                if self._attribute_text_left > 0 and not look["gone"]:
-                    if own := self._own_look(node, tag, rules):
-                        look = look | own
-                        out = hidden if hides(look) else text
-                    if tag in _LINK_ATTRIBUTES and (link := node.attr(_LINK_ATTRIBUTES[tag])):
-                        self._attribute_text_left -= len(link)
-                        if target:
-                            page.links.append((target, ""))
-                        target, shown_from = None if look["gone"] else link, len(text)
-                if tag in _BREAKS_WORDS:
-                    (hidden if look["gone"] else text).append(" ")
-                break
-            else:
-                if not ancestors:
-                    break
-                was_gone, was_out = look["gone"], out
-                children, look, out, tag = ancestors.pop()
-                if tag in _BREAKS_WORDS and not was_gone:
-                    text.append(" ")
-                if was_out is hidden and (out is text or tag in _BREAKS_WORDS):
-                    hidden.append(" ")
-                if target and tag in _LINK_ATTRIBUTES:
-                    page.links.append((target, "".join(text[shown_from:]) if tag == "a" else ""))
-                    target = None
-        page.text.append("".join(text))
-        page.hidden.append("".join(hidden))
-
-    def _own_look(self, element: Element, tag: str, rules: dict[str, Look]) -> Look:
-        """What an element's attributes and the style sheet say, the weaker overridden by the stronger."""
-        look: Look = {} if element.attr("hidden") is None else {"gone": True}
-        spent = 0
-        for name, declaration in _OLD_STYLES.get(tag, ()):
-            if value := element.attr(name):
-                spent += len(value)
-                look |= read_style(declaration.format(value))
-        if rules:
-            if tag in rules:
-                look |= rules[tag]
-            if classes := element.attr("class"):
-                spent += 8 * len(classes)
-                for name in classes.lower().split():
-                    look |= rules.get(f".{name}") or ()
-                    look |= rules.get(f"{tag}.{name}") or ()
-            if name_of_one := element.attr("id"):
-                spent += len(name_of_one)
-                look |= rules.get(f"#{name_of_one.lower()}") or ()
-        if style := element.attr("style"):
-            spent += len(style)
-            look |= read_style(style)
-        # The parser copies an unclosed <b> or <font> into each later paragraph, attributes and all.
-        self._attribute_text_left -= spent
-        return look
+        return taken
 
 
-def _parse_without_tags(slices: Iterable[str]) -> Document:
-    """Past the limit on tags only the text counts. The parser still has its entities to resolve."""
-    return parse(shorten((_TAG.sub(" ", html) for html in slices), MAX_TEXT), positions=False)
+def _parse(slices: list[str]) -> Document:
+    if len(slices) == 1:
+        return parse(slices[0], positions=False)  # a third faster
+    parser = IncrementalParser(positions=False)
+    for html in slices:
+        parser.feed(html)
+    return parser.close()
+
+
+def _read_document(slices: list[str]) -> Page:
+    document = _parse(slices)
+    markup = _serialize(document, _MOST_GROWTH * sum(map(len, slices)) + SLICE)
+    if markup is None:
+        return Page(" ".join(document.remove("script, style").strings), "", [], [])
+    css = "".join([style.text.lstrip().removeprefix("<!--") for style in document.iter_elements("style")])
+    tokens = tokenize(markup)
+    sights = judge_sight(markup, tokens, _CSS_COMMENT.sub("", css).encode(errors="replace"))
+    text, hidden, links, tags = [str(out.data, "utf-8", "replace") for out in render(markup, tokens, sights)]
+    lines = links.split("\n")
+    return Page(text, hidden, list(zip(lines[::2], lines[1::2], strict=False)), tags.split())
+
+
+def _serialize(document: Document, room: int) -> bytes | None:
+    """None if it does not fit: the parser copies an unclosed <b>, however long, into each later paragraph."""
+    chunks = []
+    for chunk in document.serialize_iter(_AS_XML):
+        room -= len(chunk)
+        if room < 0:
+            return None
+        chunks.append(chunk.encode(errors="replace"))
+    return b"".join(chunks)
+
+
+def _skim(slices: Iterable[str]) -> Page:
+    """Past the limits no tree is built, so all text counts as visible."""
+    targets: list[str] = []
+
+    def texts() -> Iterator[str]:
+        for html in slices:
+            targets.extend(_HREF.findall(html))
+            del targets[:-MAX_LINKS]
+            yield _TAG.sub(" ", html).replace("&nbsp;", " ")
+
+    text = parse(shorten(texts(), MAX_TEXT).replace("<", "&lt;")).text
+    return Page(text, "", [(target.replace("&amp;", "&"), "") for target in targets], [])

@@ -21,10 +21,8 @@ MAX_ENCODED_DEPTH = 4
 
 MAX_TAGS = 60_000
 """HTML tags in a mail."""
-MAX_ATTRIBUTE_TEXT = 16_000_000
-"""Characters of attributes that are looked at in a mail's HTML."""
-MAX_STYLE_SHEET = 200_000
-"""Characters of a document's style sheets."""
+MAX_HTML = 4_000_000
+"""Characters of HTML in a mail."""
 
 SLICE = 1 << 17
 """Long input goes through in slices of this length, so that no one call keeps other threads waiting."""

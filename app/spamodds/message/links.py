@@ -14,9 +14,9 @@ _REST = r"""[^\s<>"\]\[{}|^`，。、]"""
 # every position of the text.
 _FROM_SLASH = re.compile(
     rf"/(?:/(?i:(?<=(https:)//)|(?<=(http:)//)|(?<=(ftp:)//))(?:[\w\[][\w.:@-]*+(?<=[\da-f])\](?=[:/])|\w)"
-    rf"|(?:(?<=\w\.[a-z]{{2}}/)|(?<=\w\.[a-z]{{3}}/)|(?<=\w\.[a-z]{{4}}/))(?=\w)){_REST}*"
+    rf"|(?:(?<=\w\.[a-z]{{2}}/)|(?<=\w\.[a-z]{{3}}/)|(?<=\w\.[a-z]{{4}}/))(?=\w)){_REST}*+"
 )
-_FROM_WWW = re.compile(rf"\.(?<=(?<![\w/.@=-])[wW]{{3}}\.)\w{_REST}*")
+_FROM_WWW = re.compile(rf"\.(?<=(?<![\w/.@=-])[wW]{{3}}\.)\w{_REST}*+")
 _HOST_BACKWARDS = re.compile(r"[a-zA-Z\d.-]*+(?![\w/@])")
 _LONGEST_HOST = 100
 _CLOSING_PUNCTUATION = ".,;:!?'*"
@@ -24,10 +24,13 @@ _CLOSING_PUNCTUATION = ".,;:!?'*"
 
 def collect_links(named: list[tuple[str, str]], text: str) -> list[Link]:
     """Named links, then the bare ones in the clean text. Past the limit, the middle ones go."""
+    bare = _bare_addresses(text)
+    if not named:
+        return [Link(target, "") for target in _ends(bare)]
     pairs = _ends(list(dict.fromkeys(named)))
     links = [Link(_tidy(target, MAX_VALUE, ""), _tidy(shown, MAX_LABEL, " ")) for target, shown in pairs]
     covered = {field for link in links for field in link}
-    links += [Link(target, "") for target in _bare_addresses(text) if target not in covered]
+    links += [Link(target, "") for target in bare if target not in covered]
     return _ends([link for link in dict.fromkeys(links) if link.target])
 
 
@@ -37,8 +40,8 @@ def _ends(items: list[_Item]) -> list[_Item]:
 
 def _tidy(value: str, limit: int, blank: str) -> str:
     if len(value) > limit or not value.isascii():
-        value = clean_within([value], limit)
-    return blank.join(value.split())
+        value = clean_within(value, limit)
+    return blank.join(value.split()) if " " in value else value
 
 
 def _bare_addresses(text: str) -> list[str]:
@@ -48,7 +51,8 @@ def _bare_addresses(text: str) -> list[str]:
         if start < rest.start():
             found.append((start, rest.end()))
     found += [(rest.start() - len("www"), rest.end()) for rest in _FROM_WWW.finditer(text)]
-    return [_without_punctuation(text[start : min(end, start + MAX_VALUE)]) for start, end in sorted(found)]
+    addresses = [_without_punctuation(text[start:end][:MAX_VALUE]) for start, end in sorted(found)]
+    return list(dict.fromkeys(addresses))
 
 
 def _host_start(text: str, end: int) -> int:

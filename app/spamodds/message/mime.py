@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from spamodds.message.boundaries import END, LAST_PART, NEXT_PART, OpenMultiparts
-from spamodds.message.headers import ESSENTIAL, FIELD_START, Fields, parameter, read_fields, read_parameters
+from spamodds.message.fields import ESSENTIAL, Fields, read_fields
+from spamodds.message.headers import parameter, read_parameters
 from spamodds.message.limits import MAX_ENCODED_DEPTH, MAX_PARTS, SLICE
 from spamodds.message.transfer import undo_transfer
 
@@ -36,6 +37,8 @@ class Part:
     """Where the body ends in `raw`. A part that holds other parts has no body of its own."""
 
     def content(self) -> Iterable[bytes]:
+        if self.end - self.start <= SLICE:
+            return undo_transfer([self.raw[self.start : self.end]], self.encoding)
         slices = (self.raw[at : min(at + SLICE, self.end)] for at in range(self.start, self.end, SLICE))
         return undo_transfer(slices, self.encoding)
 
@@ -77,7 +80,7 @@ def _split_mail(raw: bytes, parts: list[Part], depth_left: int) -> None:
             return
         parent = multiparts.return_to(key)
         default_type = "message/rfc822" if parent.type == "multipart/digest" else "text/plain"
-        fields, body = _read_header(raw, position, multiparts)
+        fields, body = _read_header(raw, position, position, multiparts)
         part = _part(raw, fields, body, default_type, choice=parent.choice, is_mail=False)
 
 
@@ -94,24 +97,26 @@ def _before_line_break(raw: bytes, start: int, end: int) -> int:
 
 def _read_mail_header(raw: bytes, start: int, multiparts: OpenMultiparts) -> Part:
     skipped = _BEFORE_HEADERS.match(raw, start)
-    fields, body = _read_header(raw, skipped.end() if skipped else start, multiparts)
-    # "Reminder: pay today" has the form of a header, but is text.
-    if not any(name in ESSENTIAL or name.startswith("x-") for name, _ in fields):
-        fields, body = [], start
+    fields, body = _read_header(raw, skipped.end() if skipped else start, start, multiparts)
     return _part(raw, fields, body, "text/plain", choice=0, is_mail=True)
 
 
-def _read_header(raw: bytes, start: int, multiparts: OpenMultiparts) -> tuple[Fields, int]:
-    """The fields at `start`, and where the body begins."""
+def _read_header(raw: bytes, start: int, text_start: int, multiparts: OpenMultiparts) -> tuple[Fields, int]:
+    """The fields at `start`, and where the body begins: at `text_start`, if there is no header."""
     found, end, after, _ = multiparts.scan(start, in_header=True)
     fields, fields_end = read_fields(raw, start, end)
-    if not FIELD_START.match(raw, start) and not any(name in ESSENTIAL for name, _ in fields):
-        fields, fields_end = [], start
+    # "Reminder: pay today" has the form of a field, but is text.
+    if end > start and ESSENTIAL.isdisjoint(fields.names) and not any(map(_is_mail_field, fields.names)):
+        return Fields([], [], []), text_start
     return fields, after if fields_end == end and found not in (NEXT_PART, LAST_PART) else fields_end
 
 
+def _is_mail_field(name: str) -> bool:
+    return name.startswith(("x-", "content-", "list-"))
+
+
 def _part(raw: bytes, fields: Fields, body: int, default_type: str, *, choice: int, is_mail: bool) -> Part:
-    first = dict(reversed(fields))
+    first = dict(zip(fields.names[::-1], fields.values[::-1], strict=True))
     media_type, parameters, charset = _content_type(first.get("content-type", ""))
     encoding = token(first.get("content-transfer-encoding", ""))
     return Part(
@@ -139,5 +144,5 @@ def _content_type(value: str) -> tuple[str, dict[str, str], str]:
 
 def token(value: str) -> str:
     """A raw value's first word, in lower case."""
-    word = _TOKEN.search(value)
+    word = value and _TOKEN.search(value)
     return word[0].lower() if word else ""

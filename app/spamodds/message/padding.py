@@ -1,6 +1,6 @@
 """Cutting long text to a limit, so that padding goes before anything a reader would notice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,17 +20,12 @@ def shorten(pieces: Iterable[str], limit: int) -> str:
     """Join the pieces. If that is over the limit, drop padding; if it still is, drop the middle."""
     kept = ""
     too_long = False
-    for piece in _slices(pieces):
-        kept += piece
-        if len(kept) > limit + SLICE:
-            kept, too_long = _cut(kept, limit), True
-    return _cut(kept, limit) if too_long or len(kept) > limit else kept
-
-
-def _slices(pieces: Iterable[str]) -> Iterator[str]:
     for piece in pieces:
         for start in range(0, len(piece), SLICE):
-            yield piece[start : start + SLICE]
+            kept += piece[start : start + SLICE]
+            if len(kept) > limit + SLICE // 2:
+                kept, too_long = _cut(kept, limit), True
+    return _cut(kept, limit) if too_long or len(kept) > limit else kept
 
 
 def _cut(text: str, limit: int) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import compress, islice
 
 from spamodds.message.bodies import html_source, plain_text
 from spamodds.message.headers import parameter, read_parameters, read_value
@@ -10,8 +11,9 @@ from spamodds.message.html import HtmlReader
 from spamodds.message.limits import MAX_ATTACHMENTS, MAX_FACTS, MAX_LABEL, MAX_TEXT, MAX_VALUE
 from spamodds.message.links import collect_links
 from spamodds.message.mime import Part, split, token
+from spamodds.message.padding import shorten
 from spamodds.message.parts import Message
-from spamodds.message.unicode import clean_within
+from spamodds.message.unicode import clean_within, single_spaced
 from spamodds.message.verdicts import is_added_header, without_tags
 
 # Text for programs, or for readers other than a mail client.
@@ -20,7 +22,6 @@ _NOT_SHOWN = frozenset(
     for name in ("calendar", "vcard", "x-vcard", "rfc822-headers", "x-amp-html", "watch-html", "css")
 )
 _LEGIBLE = re.compile(r"[^\W_]")
-_LONGEST_TAG = 40
 
 
 def parse(raw: bytes) -> Message:
@@ -30,11 +31,11 @@ def parse(raw: bytes) -> Message:
     # Raw bytes in headers have no label of their own; mailers use the body's charset.
     label = mail.charset or next((part.charset for part in parts if part.charset), "")
     body = _Body(parts, label)
-    text = clean_within(body.visible_text(), MAX_TEXT).strip()
+    text = clean_within(shorten(body.visible_text(), MAX_TEXT), MAX_TEXT).strip()
     return Message(
         subject=_subject(mail, label),
         text=text,
-        hidden=_one_line(body.hidden),
+        hidden=_one_line(" ".join(body.hidden)),
         links=collect_links(body.links, text),
         attachments=_file_names(parts, label),
         headers=_headers(mail, label),
@@ -44,18 +45,19 @@ def parse(raw: bytes) -> Message:
 
 def compose(text: str, subject: str = "", sender: str = "") -> Message:
     """The Message of a plain-text mail with this body, subject and sender."""
-    text = clean_within([text], MAX_TEXT)
+    text = clean_within(text, MAX_TEXT)
     return Message(
-        subject=without_tags(clean_within([subject], MAX_VALUE)),
+        subject=without_tags(clean_within(subject, MAX_VALUE)),
         text=text,
         links=collect_links([], text),
-        headers=[("from", clean_within([sender], MAX_VALUE))] if sender else [],
+        headers=[("from", clean_within(sender, MAX_VALUE))] if sender else [],
     )
 
 
 def warm_up() -> None:
     """Compile or load every kernel of the reader, so that no message has to wait for it."""
-    parse(b"Content-Type: multipart/mixed; boundary=b\nSubject: \xc2\xa0" + b"." * MAX_VALUE + b"\n\n--b\n")
+    parse(b"Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<p>&nbsp;")
+    compose("", subject=" " * (MAX_VALUE + 1))
 
 
 class _Body:
@@ -76,9 +78,9 @@ class _Body:
                 text = self._html_text[number] = _one_line(page.text)
                 if part.choice and _LEGIBLE.search(text):
                     self._settled_choices.add(part.choice)
-                self.hidden += [*page.hidden, " "]
+                self.hidden.append(page.hidden)
                 self.links += page.links
-                self.tags |= page.tags
+                self.tags |= dict.fromkeys(page.tags)
 
     def visible_text(self) -> Iterator[str]:
         for number, part in enumerate(self._parts):
@@ -98,25 +100,35 @@ def _is_shown(part: Part) -> bool:
     return part.is_mail or token(part.first.get("content-disposition", "")) != "attachment"
 
 
-def _one_line(pieces: list[str]) -> str:
-    return " ".join(clean_within(pieces, MAX_TEXT).split()) if pieces else ""
+def _one_line(text: str) -> str:
+    """Rendered text is single-spaced, until cleaning turns wide blanks into spaces."""
+    cleaned = clean_within(text, MAX_TEXT)
+    return (cleaned if cleaned is text else single_spaced(cleaned)).strip()
 
 
 def _subject(mail: Part, label: str) -> str:
-    subject = mail.first.get("subject", "")
-    if len(subject) > MAX_VALUE or "=?" in subject or not (subject.isascii() and subject.isprintable()):
-        subject = read_value(subject, label)
-    return without_tags(" ".join(subject.split()))
+    names, values, encoded = mail.fields
+    if "subject" not in mail.first:
+        return ""
+    index = names.index("subject")
+    return without_tags(
+        read_value(values[index], label) if index in encoded else single_spaced(values[index])
+    )
 
 
 def _headers(mail: Part, label: str) -> list[tuple[str, str]]:
-    return [
-        (name, value.rstrip())
-        if value.isascii() and "=?" not in value and len(value) <= MAX_VALUE
-        else (name, read_value(value, label))
-        for name, value in mail.fields
-        if name != "subject" and not is_added_header(name)
-    ]
+    names, values, encoded = mail.fields
+    headers = list(zip(names, values, strict=True))
+    kept = list(map(_is_kept, names))
+    for index in encoded:
+        if kept[index]:
+            headers[index] = names[index], read_value(values[index], label)
+    return list(compress(headers, kept))
+
+
+@lru_cache(maxsize=4096)
+def _is_kept(name: str) -> bool:
+    return name != "subject" and not is_added_header(name)
 
 
 def _file_names(parts: list[Part], label: str) -> list[str]:
@@ -124,7 +136,7 @@ def _file_names(parts: list[Part], label: str) -> list[str]:
     for part in parts:
         disposition = part.first.get("content-disposition", "")
         name = parameter(read_parameters(disposition), "filename") if "=" in disposition else ("", "")
-        if not name[0] and "name" in part.first.get("content-type", "").lower():
+        if not name[0] and "name" in "".join(part.parameters):
             name = parameter(part.parameters, "name")
         if name[0]:
             names[name] = None
@@ -135,5 +147,5 @@ def _structure(parts: list[Part], tags: dict[str, None]) -> str:
     facts = dict.fromkeys(
         [fact for part in parts for fact in (part.type, part.charset, part.encoding) if fact]
     )
-    names = [tag for tag in tags if len(tag) <= _LONGEST_TAG and tag.isascii()]
+    names = filter(str.isascii, tags)
     return " ".join([*facts, *names][:MAX_FACTS])

@@ -3,148 +3,377 @@
 When in doubt, text is visible: filler taken for text does less harm than text taken for filler.
 """
 
-import re
-from functools import lru_cache
-from typing import Any
+import numpy as np
+from numpy.typing import NDArray
 
-Look = dict[str, Any]
-"""Facts that an element hands down: `gone`, `veiled`, `tiny`, and `color` and `background` (None if unknown)."""
+from spamodds.compiled import kernel, step
+from spamodds.message.markup import (
+    ATTRIBUTE,
+    CLOSE,
+    END,
+    KEY,
+    KEY_BASE,
+    KEY_MASK,
+    KIND,
+    OPEN,
+    START,
+    Tokens,
+    key,
+    keys,
+)
 
-_Color = tuple[int, int, int] | str
-_WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
-_CLEAR = "transparent"
-_NAMED_COLORS: dict[str, _Color] = {"white": _WHITE, "black": _BLACK, "snow": _WHITE, "ghostwhite": _WHITE}
-_NO_COLOR = frozenset({"", "inherit", "initial", "unset", "none", "currentcolor"})
+SEEN, UNSEEN, GONE = range(3)
+"""A token's sight. What is unseen still takes up room; what is gone does not."""
+
+# A look is a row of the facts that an element hands down.
+_Look = NDArray[np.int64]
+_FACTS = 5
+_IS_GONE, _IS_VEILED, _IS_TINY, _INK, _PAPER = range(_FACTS)
+_UNSET = -1
+# A colour is 0xRRGGBB, _NAMED plus the key of its name, or one of these.
+_UNKNOWN, _CLEAR = -2, -3
+_BLACK, _WHITE, _NAMED = 0, 0xFFFFFF, 1 << 24
+
 _SAME_SHADE = 24
 """Colours whose red, green and blue differ by at most this much in all look alike."""
 _UNREADABLE_PIXELS = 2
 _OFF_SCREEN_PIXELS = -500
 _FAINTEST_OPACITY = 0.05
-_PIXELS = {"": 1.0, "px": 1.0, "pt": 4 / 3, "em": 16.0, "rem": 16.0, "%": 0.16}
+_PIXELS_IN_EM = 16
+_RULE_SLOTS = 1024
+_MOST_PROBES = 16
 
-PAGE: Look = {"gone": False, "veiled": False, "tiny": False, "color": _BLACK, "background": _WHITE}
+_SPACE, _COLON, _SEMICOLON, _COMMA, _BANG, _SLASH, _AT, _DOT, _HASH, _MINUS = b" :;,!/@.#-"
+_OPEN_BRACE, _CLOSE_BRACE, _OPEN_PAREN, _OPEN_BRACKET, _GREATER, _PLUS, _TILDE = b"{}([>+~"
+_ZERO, _NINE, _LOWER_A, _LOWER_F, _UPPER_A, _UPPER_Z = b"09afAZ"
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|$)|<!--|-->", re.DOTALL)
-_DECLARATION = re.compile(
-    r";\s*+(display|visibility|opacity|font(?:-size)?|color|background(?:-color|-image)?|overflow(?:-[xy])?"
-    r"|(?:max-)?(?:height|width)|position|left|top|text-indent)\s*+:\s*+([^;!]*)"
+_A, _FONT, _BODY, _ANY_TAG = keys("a font body *")
+_HAS_BACKDROP = keys("body table tr td th")
+_HIDDEN, _HREF, _SIZE, _TEXT, _BGCOLOR, _CLASS, _ID, _STYLE = keys(
+    "hidden href size text bgcolor class id style"
 )
-_LENGTH = re.compile(r"(?<![\w.#-])([-+]?(?:\d{1,9}(?:\.\d{0,9})?|\.\d{1,9}))([a-z%]*)")
-_FONT_SIZE = re.compile(r"(?<![\w.])(?:0(?![\d.])|[\d.]{1,9}[a-z%]+)")
-_HEX_COLOR = re.compile(r"#?([\da-f]{6})|#([\da-f]{3})")
-_RGB_COLOR = re.compile(r"rgba?\( *(\d{1,3})[ ,]+(\d{1,3})[ ,]+(\d{1,3})(?:[ ,/]+([\d.]+))? *\)")
-_BLOCK_EDGE = re.compile(r"([^{}]*+)([{}]|$)")
-_SIMPLE_SELECTOR = re.compile(r"(?:[a-z\d]*\.|#)?[\w-]+")
-_SELECTOR_SUBJECT = re.compile(r"[.#]?[\w-]+")
-_DOUBT: Look = {"gone": False, "veiled": False, "tiny": False, "color": None, "background": None}
+_DISPLAY, _VISIBILITY, _OPACITY, _FONT_SIZE, _COLOR = keys("display visibility opacity font-size color")
+_BACKGROUND, _BACKGROUND_COLOR, _BACKGROUND_IMAGE = keys("background background-color background-image")
+_POSITION, _TEXT_INDENT = keys("position text-indent")
+_OVERFLOWS = keys("overflow overflow-x overflow-y")
+_EXTENTS = keys("height max-height width max-width")
+_OFFSETS = keys("left top")
+_NONE, _COLLAPSE, _INHERIT, _TRANSPARENT, _RGB, _RGBA = keys("none collapse inherit transparent rgb rgba")
+_NO_COLOR = (0, *keys("none inherit initial unset currentcolor"))
+_NAMED_BLACK = key("black")
+_NAMED_WHITES = keys("white snow ghostwhite")
+_PIXEL_UNITS = (0, *keys("px pt"))
+_EM, _PERCENT = keys("em %")
 
 
-def hides(look: Look) -> bool:
-    if look["gone"] or look["veiled"] or look["tiny"]:
-        return True
-    color, background = look["color"], look["background"]
-    if type(color) is tuple and type(background) is tuple:
-        red, green, blue = color
-        distance: int = abs(red - background[0]) + abs(green - background[1]) + abs(blue - background[2])
-        return distance <= _SAME_SHADE
-    return color is not None and color in (_CLEAR, background)
+@step
+def _find(data: bytes, byte: int, start: int, end: int) -> int:
+    while start < end and data[np.uint64(start)] != byte:
+        start += 1
+    return start
 
 
-def read_style(style: str) -> Look:
-    """What a list of declarations says."""
-    return _remembered_style(style) if len(style) <= 1_000 else _read_style(style)
+@step
+def _lower(byte: int) -> int:
+    return byte + (_LOWER_A - _UPPER_A) if _UPPER_A <= byte <= _UPPER_Z else byte + 0
 
 
-def _read_style(style: str) -> Look:
-    if "/*" in style:
-        style = _COMMENT.sub("", style)
-    values = {name: value.strip() for name, value in _DECLARATION.findall(";" + style.lower())}
-    look: Look = {}
-    for name, value in values.items():
-        if name == "color" and value not in _NO_COLOR:
-            look["color"] = _color(value)
-        elif name.startswith("background") and value not in _NO_COLOR and _color(value) != _CLEAR:
-            # An image covers the colour, whichever is named first.
-            look["background"] = _color(value) if look.get("background", True) else None
-        elif name == "visibility":
-            look["veiled"] = value in ("hidden", "collapse")
-        elif name == "font-size":
-            look |= _font_size(value)
-        elif name == "font" and (size := _FONT_SIZE.search(value)):
-            look |= _font_size(size[0])
-    if (gone := _is_gone(values)) or "display" in values:
-        look["gone"] = gone
-    return look
+@step
+def _key(data: bytes, start: int, end: int, number: int = 0) -> int:
+    """As `markup.key`, blind to case and blanks. `number` is the key of what comes before."""
+    for index in range(start, end):
+        byte = data[np.uint64(index)]
+        if byte > _SPACE:
+            number = (number * KEY_BASE + _lower(byte)) & KEY_MASK
+    return number
 
 
-# Mail is made from templates, so the same few styles come again and again.
-_remembered_style = lru_cache(maxsize=4096)(_read_style)
+@step
+def _trim(data: bytes, start: int, end: int) -> tuple[int, int]:
+    while start < end and data[start] <= _SPACE:
+        start += 1
+    while start < end and data[end - 1] <= _SPACE:
+        end -= 1
+    return start, end
 
 
-def _is_gone(values: dict[str, str]) -> bool:
-    if values.get("display") == "none" or _at_most(values, _FAINTEST_OPACITY, "opacity"):
-        return True
-    clips = "hidden" in (values.get("overflow"), values.get("overflow-x"), values.get("overflow-y"))
-    if clips and _at_most(values, _UNREADABLE_PIXELS, "height", "max-height", "width", "max-width"):
-        return True
-    if "position" in values and _at_most(values, _OFF_SCREEN_PIXELS, "left", "top"):
-        return True
-    return _at_most(values, _OFF_SCREEN_PIXELS, "text-indent")
+@step
+def _number(data: bytes, start: int, end: int) -> tuple[float, int]:
+    """The number at `start`, or NaN, and where it ends."""
+    is_negative = start < end and data[start] == _MINUS
+    first = position = start + is_negative
+    value, scale, in_fraction = 0.0, 1.0, False
+    while position < end and (_ZERO <= data[position] <= _NINE or data[position] == _DOT):
+        if data[position] == _DOT:
+            in_fraction = True
+        else:
+            value = value * 10 + (data[position] - _ZERO)
+            scale *= 10 if in_fraction else 1
+        position += 1
+    return np.nan if position == first else (-value if is_negative else value) / scale, position
 
 
-def _at_most(values: dict[str, str], pixels: float, *names: str) -> bool:
-    return any(name in values and _pixels(values[name]) <= pixels for name in names)
+@step
+def _length(data: bytes, start: int, end: int) -> tuple[float, int]:
+    """A length in pixels, roughly, and the key of its unit."""
+    value, position = _number(data, start, end)
+    unit = _key(data, position, end)
+    if unit in _PIXEL_UNITS:
+        return value, unit
+    return value * _PIXELS_IN_EM / (100 if unit == _PERCENT else 1), unit
 
 
-def _pixels(value: str) -> float:
-    """Infinite where the value is no length."""
-    length = _LENGTH.match(value)
-    return float(length[1]) * _PIXELS.get(length[2], 16.0) if length else float("inf")
+@step
+def _hex_color(data: bytes, start: int, end: int) -> int:
+    if end - start not in (3, 6):
+        return _UNKNOWN
+    color = 0
+    for index in range(start, end):
+        byte = _lower(data[index])
+        if not (_ZERO <= byte <= _NINE or _LOWER_A <= byte <= _LOWER_F):
+            return _UNKNOWN
+        digit = byte - _ZERO if byte <= _NINE else byte - _LOWER_A + 10
+        color = color * 16 + digit if end - start == 6 else color * 256 + digit * 17
+    return color
 
 
-def _font_size(value: str) -> Look:
-    if 0 <= _pixels(value) <= _UNREADABLE_PIXELS:
-        return {"tiny": True}
-    is_relative = value.endswith(("em", "%")) and not value.endswith("rem")
-    return {} if is_relative or value == "inherit" else {"tiny": False}
+@step
+def _rgb_color(data: bytes, start: int, end: int) -> int:
+    color = 0
+    for channel in range(4):
+        while start < end and data[start] in (_SPACE, _COMMA, _SLASH):
+            start += 1
+        value, start = _number(data, start, end)
+        if channel == 3:
+            return _CLEAR if value <= _FAINTEST_OPACITY else _UNKNOWN if value < 1 else color
+        if not 0 <= value <= 255:
+            break
+        color = color * 256 + int(value)
+    return _UNKNOWN
 
 
-def _color(value: str) -> _Color | None:
-    if digits := _HEX_COLOR.fullmatch(value):
-        red, green, blue = bytes.fromhex(digits[1] or "".join(digit * 2 for digit in digits[2]))
-        return red, green, blue
-    if rgb := _RGB_COLOR.fullmatch(value):
-        if rgb[4] and _pixels(rgb[4]) < 1:
-            return _CLEAR if _pixels(rgb[4]) <= _FAINTEST_OPACITY else None
-        return int(rgb[1]), int(rgb[2]), int(rgb[3])
-    return _NAMED_COLORS.get(value, value) if value.isalpha() else None
+@step
+def _color(data: bytes, start: int, end: int) -> int:
+    start, end = _trim(data, start, end)
+    color = _hex_color(data, start + (start < end and data[start] == _HASH), end)
+    if color != _UNKNOWN:
+        return color
+    paren = _find(data, _OPEN_PAREN, start, end)
+    name = _key(data, start, paren)
+    if name in (_RGB, _RGBA):
+        return _rgb_color(data, paren + 1, end)
+    if paren < end or _find(data, _SPACE, start, end) < end:
+        return _UNKNOWN
+    if name in _NO_COLOR:
+        return _UNSET
+    if name == _TRANSPARENT:
+        return _CLEAR
+    return _WHITE if name in _NAMED_WHITES else _BLACK if name == _NAMED_BLACK else _NAMED + name
 
 
-@lru_cache(maxsize=64)
-def read_sheet(css: str) -> dict[str, Look]:
-    """A style sheet's rules by selector: `tag`, `.class`, `tag.class` or `#id`.
-
-    A rule with a condition, in its selector or in an at-rule, never hides text. It casts doubt on
-    the colours and sizes that it sets.
-    """
-    rules: dict[str, Look] = {}
-    preludes: list[str] = []
-    for text, edge in _BLOCK_EDGE.findall(_COMMENT.sub("", css).lower()):
-        if edge == "{":
-            preludes.append(text.rpartition(";")[2])
-        elif preludes:
-            selectors, look = preludes.pop(), read_style(text)
-            for selector in map(str.strip, selectors.split(",") if look else ()):
-                if not preludes and _SIMPLE_SELECTOR.fullmatch(selector):
-                    rules[selector] = rules.get(selector, {}) | look
-                elif subject := _subject(selector):
-                    doubted = {fact: _DOUBT[fact] for fact in look if fact != "gone"}
-                    rules[subject] = rules.get(subject, {}) | doubted
-    return rules
+@step
+def _paint(look: _Look, fact: int, data: bytes, start: int, end: int) -> None:
+    color = _color(data, start, end)
+    if color != _UNSET and (color != _CLEAR or fact == _INK):
+        look[fact] = color
 
 
-def _subject(selector: str) -> str:
-    """A simple selector that matches at least the elements that this one does."""
-    last = selector.replace(">", " ").rpartition(" ")[2]
-    subject = _SELECTOR_SUBJECT.match(last, max(last.find("."), 0))
-    return subject[0] if subject else ""
+@step
+def _declare(look: _Look, data: bytes, position: int, stop: int) -> None:
+    """Apply a list of declarations."""
+    is_faint = clips = is_narrow = is_placed = is_far = is_pushed_out = has_image = False
+    while position < stop:
+        end = _find(data, _SEMICOLON, position, stop)
+        colon = _find(data, _COLON, position, end)
+        name = _key(data, position, colon)
+        position = end + 1
+        if colon == end:
+            continue
+        start, end = _trim(data, colon + 1, _find(data, _BANG, colon, end))
+        if name in (_COLOR, _BACKGROUND, _BACKGROUND_COLOR):
+            _paint(look, _INK if name == _COLOR else _PAPER, data, start, end)
+            has_image |= name == _BACKGROUND and look[_PAPER] == _UNKNOWN
+        elif name in (_DISPLAY, _VISIBILITY, _BACKGROUND_IMAGE) or name in _OVERFLOWS:
+            word = _key(data, start, end)
+            if name == _DISPLAY:
+                look[_IS_GONE] = word == _NONE
+            elif name == _VISIBILITY:
+                look[_IS_VEILED] = word in (_HIDDEN, _COLLAPSE)
+            has_image |= name == _BACKGROUND_IMAGE and word != _NONE
+            clips |= name in _OVERFLOWS and word == _HIDDEN
+        elif name in (_FONT_SIZE, _FONT, _OPACITY, _TEXT_INDENT) or name in _EXTENTS or name in _OFFSETS:
+            pixels, unit = _length(data, start, _find(data, _SLASH, start, end))
+            if name in (_FONT_SIZE, _FONT) and 0 <= pixels <= _UNREADABLE_PIXELS:
+                look[_IS_TINY] = True
+            elif name in (_FONT_SIZE, _FONT) and unit not in (_EM, _PERCENT, _INHERIT):
+                look[_IS_TINY] = False
+            is_faint |= name == _OPACITY and pixels <= _FAINTEST_OPACITY
+            is_narrow |= name in _EXTENTS and pixels <= _UNREADABLE_PIXELS
+            is_far |= name in _OFFSETS and pixels <= _OFF_SCREEN_PIXELS
+            is_pushed_out |= name == _TEXT_INDENT and pixels <= _OFF_SCREEN_PIXELS
+        is_placed |= name == _POSITION
+    if is_faint or is_pushed_out or (clips and is_narrow) or (is_placed and is_far):
+        look[_IS_GONE] = True
+    if has_image:
+        look[_PAPER] = _UNKNOWN
+
+
+@step
+def _slot(selectors: NDArray[np.int64], selector: int) -> int:
+    """Where a selector is, or would go; -1 in a crowded table."""
+    for probe in range(_MOST_PROBES):
+        slot = (selector + (selector >> 17) + probe) % _RULE_SLOTS
+        if selectors[slot] in (0, selector):
+            return slot
+    return -1
+
+
+@step
+def _subject(css: bytes, start: int, end: int) -> tuple[int, bool]:
+    """The key of a simple selector that matches all that this one does, and whether it matches no more."""
+    start, end = _trim(css, start, end)
+    first, last, has_name = start, end, False
+    for index in range(start, end):
+        byte = css[index]
+        if byte <= _SPACE or byte in (_GREATER, _PLUS, _TILDE):
+            first, last, has_name = index + 1, end, False
+        elif last == end and byte in (_DOT, _HASH):
+            first, has_name = index if has_name else first, True
+        elif last == end and byte in (_COLON, _OPEN_BRACKET):
+            last = index
+    return _key(css, first, last), first == start and last == end
+
+
+@step
+def _add_rule(selectors: NDArray[np.int64], rules: _Look, selector: int, look: _Look, is_sure: bool) -> None:
+    """A rule with a condition never hides text. It casts doubt on the colours and sizes that it sets."""
+    slot = _slot(selectors, selector)
+    if slot < 0 or not selector:
+        return
+    for fact in range(_FACTS):
+        if not selectors[slot]:
+            rules[slot, fact] = _UNSET
+        if look[fact] != _UNSET and is_sure:
+            rules[slot, fact] = look[fact]
+        elif look[fact] != _UNSET and fact != _IS_GONE:
+            rules[slot, fact] = _UNKNOWN if fact in (_INK, _PAPER) else 0
+    selectors[slot] = selector
+
+
+@step
+def _read_sheet(css: bytes, selectors: NDArray[np.int64], rules: _Look, look: _Look) -> None:
+    position = start = conditions = 0
+    while position < len(css):
+        byte = css[position]
+        if byte == _OPEN_BRACE and _find(css, _AT, start, position) < position:
+            conditions += 1
+        elif byte == _OPEN_BRACE:
+            brace, position = position, _find(css, _CLOSE_BRACE, position, len(css))
+            for fact in range(_FACTS):
+                look[fact] = _UNSET
+            _declare(look, css, brace + 1, position)
+            while start < brace:
+                comma = _find(css, _COMMA, start, brace)
+                selector, is_exact = _subject(css, start, comma)
+                _add_rule(selectors, rules, selector, look, is_exact and not conditions)
+                start = comma + 1
+        elif byte == _CLOSE_BRACE:
+            conditions = max(conditions - 1, 0)
+        position += 1
+        if byte in (_OPEN_BRACE, _CLOSE_BRACE, _SEMICOLON):
+            start = position
+
+
+@step
+def _apply_rule(look: _Look, selectors: NDArray[np.int64], rules: _Look, selector: int) -> None:
+    slot = _slot(selectors, selector)
+    if slot >= 0 and selectors[slot]:
+        for fact in range(_FACTS):
+            if rules[slot, fact] != _UNSET:
+                look[fact] = rules[slot, fact]
+
+
+@step
+def _apply_old_attribute(look: _Look, tag: int, name: int, markup: bytes, start: int, end: int) -> None:
+    """The attributes that styled a page before CSS."""
+    is_ink = (tag == _FONT and name == _COLOR) or (tag == _BODY and name == _TEXT)
+    if is_ink or (name == _BGCOLOR and tag in _HAS_BACKDROP):
+        _paint(look, _INK if is_ink else _PAPER, markup, start, end)
+    elif name == _HIDDEN:
+        look[_IS_GONE] = True
+    elif name == _HREF and tag == _A:
+        look[_INK] = _UNKNOWN
+    elif name == _SIZE and tag == _FONT:
+        look[_IS_TINY] = False
+
+
+@step
+def _apply_element(
+    look: _Look, markup: bytes, tokens: Tokens, index: int, selectors: NDArray[np.int64], rules: _Look
+) -> None:
+    """Apply what styles an element, from the weakest to the strongest."""
+    tag = tokens[index, KEY]
+    classes = identifier = style = (0, 0)
+    has_image = False
+    index += 1
+    while index < len(tokens) and tokens[index, KIND] == ATTRIBUTE:
+        name, span = tokens[index, KEY], (tokens[index, START], tokens[index, END])
+        classes = span if name == _CLASS else classes
+        identifier = span if name == _ID else identifier
+        style = span if name == _STYLE else style
+        _apply_old_attribute(look, tag, name, markup, span[0], span[1])
+        has_image |= name == _BACKGROUND and span[0] < span[1]
+        index += 1
+    for selector in (_ANY_TAG, tag):
+        _apply_rule(look, selectors, rules, selector)
+    for (start, stop), mark in ((classes, _DOT), (identifier, _HASH)):
+        while start < stop:
+            end = _find(markup, _SPACE, start, stop)
+            for prefix in (mark, (tag * KEY_BASE + mark) & KEY_MASK):
+                _apply_rule(look, selectors, rules, _key(markup, start, end, prefix))
+            start = end + 1
+    _declare(look, markup, style[0], style[1])
+    if has_image:
+        look[_PAPER] = _UNKNOWN
+
+
+@step
+def _sight(look: _Look) -> int:
+    if look[_IS_GONE]:
+        return GONE
+    ink, paper = look[_INK], look[_PAPER]
+    if look[_IS_VEILED] or look[_IS_TINY] or ink == _CLEAR or ink == paper != _UNKNOWN:
+        return UNSEEN
+    if not (0 <= ink < _NAMED and 0 <= paper < _NAMED):
+        return SEEN
+    distance = 0
+    for shift in (0, 8, 16):
+        distance += abs((ink >> shift & 0xFF) - (paper >> shift & 0xFF))
+    return UNSEEN if distance <= _SAME_SHADE else SEEN
+
+
+@kernel
+def judge_sight(markup: bytes, tokens: Tokens, css: bytes) -> NDArray[np.uint8]:
+    """Each token's sight, given the document's style sheets without their comments."""
+    selectors = np.zeros(_RULE_SLOTS, np.int64)
+    rules = np.empty((_RULE_SLOTS, _FACTS), np.int64)
+    _read_sheet(css, selectors, rules, np.empty(_FACTS, np.int64))
+
+    sights = np.empty(len(tokens), np.uint8)
+    looks = np.empty((len(tokens) + 1, _FACTS), np.int64)
+    for fact in range(_FACTS):
+        looks[0, fact] = _BLACK if fact == _INK else _WHITE if fact == _PAPER else 0
+    depth, sight = 0, SEEN
+    for index in range(len(tokens)):
+        if tokens[index, KIND] == OPEN:
+            depth += 1
+            for fact in range(_FACTS):
+                looks[depth, fact] = looks[depth - 1, fact]
+            if sight != GONE:
+                _apply_element(looks[depth], markup, tokens, index, selectors, rules)
+                sight = _sight(looks[depth])
+        sights[index] = sight
+        if tokens[index, KIND] == CLOSE and depth:
+            depth -= 1
+            sight = _sight(looks[depth])
+    return sights

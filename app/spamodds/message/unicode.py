@@ -1,7 +1,7 @@
 """Unicode clean-up: text as it looks, whichever characters were used to make it look so."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,16 +54,20 @@ def clean_all(texts: Sequence[str]) -> list[str]:
         if len(cleaned[index]) <= _SHORT:
             short.append(index)
         else:
-            cleaned[index] = clean_within([cleaned[index]], MAX_TEXT)
+            cleaned[index] = clean_within(cleaned[index], MAX_TEXT)
     if short:
         _clean_in_place(cleaned, short)
     return cleaned
 
 
-def clean_within(pieces: Iterable[str], limit: int) -> str:
-    """The pieces as one clean text of at most `limit` characters."""
-    text = clean(shorten(pieces, limit))
+def clean_within(text: str, limit: int) -> str:
+    """Clean a text and hold it to `limit` characters. Spelling it plainly can make it longer."""
+    text = clean(text if len(text) <= limit else shorten([text], limit))
     return text if len(text) <= limit else shorten([text], limit)
+
+
+def single_spaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _clean_in_place(texts: list[str], indexes: list[int]) -> None:

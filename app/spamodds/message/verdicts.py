@@ -1,7 +1,6 @@
 """What filters and mailboxes wrote into a mail. A model that saw it would learn to copy the label."""
 
 import re
-from functools import lru_cache
 
 _VERDICT_WORDS = (
     "spam|junk|phish|virus|malware|scanned|scanner|scanresult|filter|verdict|classification"
@@ -28,14 +27,13 @@ _TAG = (
     r"[ :=?!]{0,3}(?:\(? ?-?[\d./%]{1,12} ?\)?)?"
 )
 _SUBJECT_TAG = re.compile(
-    rf"(?:\*{{1,9}} ?{_TAG} ?\*{{1,9}}|\+{{2,9}} ?{_TAG} ?\+{{2,9}}|[\[{{(<]\*{{0,9}} ?{_TAG} ?\*{{0,9}}[]}})>]"
-    r"|^spam:):? *",
+    rf"(?:\*{{1,9}} ?{_TAG} ?\*{{1,9}}|\+{{2,9}} ?{_TAG} ?\+{{2,9}}"
+    rf"|[\[{{(<]\*{{0,9}} ?{_TAG} ?\*{{0,9}}[]}})>]|^spam:):? *",
     re.IGNORECASE,
 )
 _TAG_WORD = re.compile("spam|junk|bulk|phish")
 
 
-@lru_cache(maxsize=4096)
 def is_added_header(name: str) -> bool:
     """Whether a lower-case header name is a filter's verdict or a mailbox's status."""
     return _ADDED_HEADER.match(name) is not None
