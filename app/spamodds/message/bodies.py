@@ -20,7 +20,7 @@ def plain_text(part: Part) -> Iterator[str]:
     soft_break = _SOFT_BREAK_AND_SPACE if part.parameters.get("delsp", "").lower() == "yes" else _SOFT_BREAK
     for text in _decoded(part, part.content(), part.charset):
         if "\r" in text:
-            text = text.replace("\r", "" if "\n" in text else "\n")
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
         yield (soft_break.sub("", text) if is_flowed else text).replace("\0", "")
 
 

@@ -77,7 +77,7 @@ def enter(codes: Codes) -> None:
         spelling = _spelling(chr(code))
         kind = KNOWN
         for character in spelling:
-            kind |= _kind(character)
+            kind |= kind_of(character)
         if spelling != chr(code):
             kind |= RESPELLED
             SPELLINGS[code, : len(spelling)] = codes_of(spelling)
@@ -97,7 +97,8 @@ def _spelling(character: str) -> str:
     return plain if len(plain) <= LONGEST_SPELLING else character
 
 
-def _kind(character: str) -> int:
+def kind_of(character: str) -> int:
+    """The bits for a character that is already spelled plainly."""
     name = unicodedata.name(character, "")
     category = unicodedata.category(character)
     if unicodedata.combining(character) or category == "Mc" or name.startswith(_COMPOSING_JAMO):
@@ -113,7 +114,7 @@ def _kind(character: str) -> int:
 
 def _enter_fixed_kinds() -> None:
     """Padding is cut before a text's characters are entered, so these must be known from the start."""
-    KINDS[:0x80] = [KNOWN | (BLANK if chr(code).isspace() else _kind(chr(code))) for code in range(0x80)]
+    KINDS[:0x80] = [KNOWN | (BLANK if chr(code).isspace() else kind_of(chr(code))) for code in range(0x80)]
     for first, last in _INVISIBLE_RANGES:
         KINDS[first : last + 1] = KNOWN | RESPELLED | INVISIBLE
     for code in (*_WIDE_SPACES, *_SHOWN_AS_SPACES):

@@ -9,10 +9,11 @@ from spamodds.compiled import kernel, step
 from spamodds.message.limits import MAX_HEADERS, MAX_RAW_VALUE, MAX_VALUE
 from spamodds.message.padding import shorten
 
-ESSENTIAL = frozenset(
+_ESSENTIAL = frozenset(
     {"from", "to", "subject", "date", "message-id", "received", "reply-to", "return-path", "mime-version"}
     | {"content-type", "content-transfer-encoding", "content-disposition"}
 )
+_MAIL_PREFIXES = ("x-", "content-", "list-")
 
 _LONGEST_NAME = 100
 _ESCAPE = 0x1B
@@ -25,29 +26,44 @@ class Fields(NamedTuple):
     """In lower case."""
     values: list[str]
     encoded: list[int]
-    """Where values are not yet text as they stand: they hold 8-bit bytes or encoded words, or are too long."""
+    """Where values are not text as they stand: 8-bit bytes, encoded words, or too many characters."""
 
 
-def read_fields(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
-    """The fields in a header block, and where the last one ends.
+def read_header(raw: bytes, start: int, end: int, *, is_closed: bool) -> tuple[Fields, int] | None:
+    """The fields of a block of lines and where the last one ends, or None if the block is no header.
 
-    Stray lines between fields are skipped. Those after the last are a body that lacks its blank line.
+    A line that is no field starts a body that lacks its blank line. But where a blank line closes the
+    block and more mail fields come before it, the line is a stray, such as a badly folded value.
     """
-    fields, position = _next_fields(raw, start, end)
+    fields, position = _read_fields(raw, start, end, skips_strays=False)
+    if position < end and is_closed:
+        more, last = _read_fields(raw, start, end, skips_strays=True)
+        if len(_ESSENTIAL.intersection(more.names)) > 1 and _has_mail_field(more.names[len(fields.names) :]):
+            fields, position = more, last
+    # "Reminder: pay today" has the form of a field, but is text.
+    return (fields, position) if start == end or _has_mail_field(fields.names) else None
+
+
+def _has_mail_field(names: list[str]) -> bool:
+    return not _ESSENTIAL.isdisjoint(names) or any(name.startswith(_MAIL_PREFIXES) for name in names)
+
+
+def _read_fields(raw: bytes, start: int, end: int, *, skips_strays: bool) -> tuple[Fields, int]:
+    fields, position = _next_fields(raw, start, end, skips_strays)
     more = fields
     # Past the limit only an essential field's first value counts, so filler cannot displace it.
     while len(more.names) >= MAX_HEADERS and position < end:
-        more, position = _next_fields(raw, position, end)
-        for name in sorted(ESSENTIAL.intersection(more.names).difference(fields.names)):
+        more, position = _next_fields(raw, position, end, skips_strays)
+        for name in sorted(_ESSENTIAL.intersection(more.names).difference(fields.names)):
             fields.encoded.append(len(fields.names))
             fields.names.append(name)
             fields.values.append(more.values[more.names.index(name)])
     return fields, position
 
 
-def _next_fields(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
+def _next_fields(raw: bytes, start: int, end: int, skips_strays: bool) -> tuple[Fields, int]:
     out, encoded = np.empty(end - start + 2, np.uint8), np.empty(MAX_HEADERS, np.int64)
-    size, encoded_count, position = _unfold(raw, start, end, MAX_VALUE, out, encoded)
+    size, encoded_count, position = _unfold(raw, start, end, skips_strays, MAX_VALUE, out, encoded)
     lines = str(out.data[:size], "latin-1").split("\n")
     values = lines[1::2]
     if size > MAX_RAW_VALUE:
@@ -108,7 +124,13 @@ def _write_value(
 
 @kernel
 def _unfold(
-    raw: bytes, position: int, end: int, longest: int, out: NDArray[np.uint8], encoded: NDArray[np.int64]
+    raw: bytes,
+    position: int,
+    end: int,
+    skips_strays: bool,
+    longest: int,
+    out: NDArray[np.uint8],
+    encoded: NDArray[np.int64],
 ) -> tuple[int, int, int]:
     """Write a line for each name and each value, for as many fields as `encoded` has room for.
 
@@ -118,6 +140,8 @@ def _unfold(
     fields_end = position
     while position < end and count < len(encoded):
         colon = _colon(raw, position, end)
+        if colon < 0 and not skips_strays:
+            break
         if colon < 0:
             while position < end and raw[position] != _LF:
                 position += 1

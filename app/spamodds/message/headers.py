@@ -10,10 +10,12 @@ from spamodds.message.limits import MAX_VALUE
 from spamodds.message.transfer import from_base64
 from spamodds.message.unicode import clean_within, single_spaced
 
-_PARAMETER = re.compile(r"""([\w*-]{1,40}+)[ \t]*+=[ \t]*+(?:"((?:[^"\\]++|\\.)*+)"?|([^;]*))""")
-_NEXT_PARAMETER = re.compile(r"""[ \t]+(?:[\w*-]+=|\().*""")
+_PARAMETER = re.compile(r"""(?<![\w*-])([\w*-]{1,40}+)[ \t]*+=[ \t]*+(?:"((?:[^"\\]++|\\.)*+)"?|([^;]*))""")
+_NEXT_PARAMETER = re.compile(r" (?:[\w*-]++=|\().*")
 _QUOTED_PAIR = re.compile(r'\\(["\\])')
-_ENCODED_WORD = re.compile(r"=\?([\w.:-]{0,40})(?:\*[\w-]*)?\?([bBqQ])\?((?:[^?]++|\?(?!=)(?<!=\?))*+)\?=")
+_ENCODED_WORD = re.compile(
+    r"=\?([\w.:-]{0,40})(?:\*[\w-]*)?\?([bBqQ])\?((?:[^?]++|\?(?!=)(?<!=\?))*+)(?:\?=|$)"
+)
 
 
 def read_parameters(value: str) -> dict[str, str]:
@@ -22,10 +24,10 @@ def read_parameters(value: str) -> dict[str, str]:
     for name, quoted, bare in _PARAMETER.findall(value):
         if "\\" in quoted:
             quoted = _QUOTED_PAIR.sub(r"\1", quoted)
-        elif " " in bare and (rest := _NEXT_PARAMETER.search(bare, 0, MAX_VALUE)):
+        elif " " in bare and (rest := _NEXT_PARAMETER.search(bare)):
             # The semicolon is missing, or a comment follows.
             bare = bare[: rest.start()]
-            parameters |= {key.lower(): a or b for key, a, b in _PARAMETER.findall(rest[0])}
+            parameters = {key.lower(): a or b for key, a, b in _PARAMETER.findall(rest[0])} | parameters
         parameters.setdefault(name.lower(), quoted or bare.strip())
     return parameters
 

@@ -13,6 +13,9 @@ from spamodds.message.rendering import render
 from spamodds.message.styles import judge_sight
 
 _AS_XML = Html(xml=True)
+# The parser keeps other threads waiting, for up to 3 µs a tag where they nest deeply.
+_TAGS_AT_ONCE = 5_000
+_FEED = _TAGS_AT_ONCE * len("<b>")
 _MOST_GROWTH = 12
 """Escapes and implied tags make a document longer. Only one built to do so grows more than this."""
 _CSS_COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
@@ -39,7 +42,9 @@ class HtmlReader:
         slices = iter(slices)
         if self._is_spent():
             return _skim(slices)
-        page = _read_document(self._take_to_limit(slices))
+        tags_before = self._tags_left
+        source = self._take_to_limit(slices)
+        page = _read_document(_parse(source, tags_before - self._tags_left), len(source))
         if not self._is_spent():
             return page
         rest = _skim(slices)
@@ -48,7 +53,7 @@ class HtmlReader:
     def _is_spent(self) -> bool:
         return self._tags_left <= 0 or self._length_left <= 0
 
-    def _take_to_limit(self, slices: Iterator[str]) -> list[str]:
+    def _take_to_limit(self, slices: Iterator[str]) -> str:
         taken: list[str] = []
         for html in slices:
             taken.append(html)
@@ -56,21 +61,20 @@ class HtmlReader:
             self._tags_left -= html.count("<")
             if self._is_spent():
                 break
-        return taken
+        return "".join(taken)
 
 
-def _parse(slices: list[str]) -> Document:
-    if len(slices) == 1:
-        return parse(slices[0], positions=False)  # a third faster
+def _parse(source: str, tags: int) -> Document:
+    if tags <= _TAGS_AT_ONCE:
+        return parse(source, positions=False)  # a third faster than feeding it
     parser = IncrementalParser(positions=False)
-    for html in slices:
-        parser.feed(html)
+    for start in range(0, len(source), _FEED):
+        parser.feed(source[start : start + _FEED])
     return parser.close()
 
 
-def _read_document(slices: list[str]) -> Page:
-    document = _parse(slices)
-    markup = _serialize(document, _MOST_GROWTH * sum(map(len, slices)) + SLICE)
+def _read_document(document: Document, source_length: int) -> Page:
+    markup = _serialize(document, _MOST_GROWTH * source_length + SLICE)
     if markup is None:
         return Page(" ".join(document.remove("script, style").strings), "", [], [])
     css = "".join([style.text.lstrip().removeprefix("<!--") for style in document.iter_elements("style")])

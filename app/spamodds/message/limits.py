@@ -6,11 +6,12 @@ MAX_VALUE = 2_000
 """Characters of a subject, a header value or a link target."""
 MAX_LABEL = 250
 """Characters of a file name, or of a link's shown text."""
-MAX_RAW_VALUE = 32_000
+MAX_RAW_VALUE = 8_000
 """Characters of a header value before it is decoded."""
 MAX_HEADERS = 500
 MAX_LINKS = 1_000
 MAX_ATTACHMENTS = 200
+"""File names, and as many subjects of forwarded mails."""
 MAX_FACTS = 200
 """Distinct words in `Message.structure`."""
 

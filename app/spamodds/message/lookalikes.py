@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from spamodds.message.characters import LATIN, LATIN_LIKE, kind_of
+
 _WORD = re.compile(r"[^\W_]{2,64}")
 # Pairs that no reader can tell apart. The wider table in disarm only leads towards Latin.
 _TWINS = (
@@ -18,13 +20,12 @@ def fold_mixed_words(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _fold(word: str) -> str:
-    scripts = {letter: _script(letter) for letter in word if letter.isalpha()}
-    latin = {letter for letter, script in scripts.items() if script == "LATIN"}
-    foreign = scripts.keys() - latin
+    latin = {letter for letter in word if kind_of(letter) & LATIN}
+    foreign = {letter for letter in word if kind_of(letter) & LATIN_LIKE}
     if not latin or not foreign:
         return word
     for twins in _TWINS:
-        at_home = {scripts[letter] for letter in foreign} == {_script(twins["o"])}
+        at_home = set(map(_script, foreign)) == {_script(twins["o"])}
         # A letter with no Latin twin shows that the word belongs to its script.
         if at_home and latin <= twins.keys() and not foreign <= set(twins.values()):
             return word.translate(str.maketrans(twins))

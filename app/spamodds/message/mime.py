@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from spamodds.message.boundaries import END, LAST_PART, NEXT_PART, OpenMultiparts
-from spamodds.message.fields import ESSENTIAL, Fields, read_fields
+from spamodds.message.boundaries import BLANK_LINE, END, LAST_PART, NEXT_PART, OpenMultiparts
+from spamodds.message.fields import Fields, read_header
 from spamodds.message.headers import parameter, read_parameters
 from spamodds.message.limits import MAX_ENCODED_DEPTH, MAX_PARTS, SLICE
 from spamodds.message.transfer import undo_transfer
@@ -45,6 +45,8 @@ class Part:
 
 def split(raw: bytes) -> list[Part]:
     """Every part in reading order. The first is the mail itself."""
+    if b"\n" not in raw:
+        raw = raw.replace(b"\r", b"\n")  # saved by classic Mac OS
     parts: list[Part] = []
     _split_mail(raw, parts, MAX_ENCODED_DEPTH)
     return parts
@@ -71,6 +73,8 @@ def _split_mail(raw: bytes, parts: list[Part], depth_left: int) -> None:
             part.end = end if found == END else _before_line_break(raw, part.start, end)
         if part.type in _FORWARDED and depth_left:
             _split_mail(b"".join(part.content()), parts, depth_left - 1)
+        elif part.type in _FORWARDED:
+            part.type = "text/plain"
 
         while found == LAST_PART:
             multiparts.return_to(key)
@@ -104,15 +108,11 @@ def _read_mail_header(raw: bytes, start: int, multiparts: OpenMultiparts) -> Par
 def _read_header(raw: bytes, start: int, text_start: int, multiparts: OpenMultiparts) -> tuple[Fields, int]:
     """The fields at `start`, and where the body begins: at `text_start`, if there is no header."""
     found, end, after, _ = multiparts.scan(start, in_header=True)
-    fields, fields_end = read_fields(raw, start, end)
-    # "Reminder: pay today" has the form of a field, but is text.
-    if end > start and ESSENTIAL.isdisjoint(fields.names) and not any(map(_is_mail_field, fields.names)):
+    header = read_header(raw, start, end, is_closed=found == BLANK_LINE)
+    if header is None:
         return Fields([], [], []), text_start
-    return fields, after if fields_end == end and found not in (NEXT_PART, LAST_PART) else fields_end
-
-
-def _is_mail_field(name: str) -> bool:
-    return name.startswith(("x-", "content-", "list-"))
+    fields, fields_end = header
+    return fields, after if fields_end == end and found == BLANK_LINE else fields_end
 
 
 def _part(raw: bytes, fields: Fields, body: int, default_type: str, *, choice: int, is_mail: bool) -> Part:

@@ -83,8 +83,9 @@ class _Body:
                 self.tags |= dict.fromkeys(page.tags)
 
     def visible_text(self) -> Iterator[str]:
+        forwarded = 0
         for number, part in enumerate(self._parts):
-            if number and part.is_mail:
+            if number and part.is_mail and (forwarded := forwarded + 1) <= MAX_ATTACHMENTS:
                 yield _subject(part, self._label) + "\n"
             if number in self._html_text:
                 yield self._html_text[number] + "\n"

@@ -23,7 +23,8 @@ _ADDED_HEADER = re.compile(
 
 _TAG = (
     r"(?:(?:possible|probable|probably|suspected|suspect|likely|potential|maybe)[ -]?)?"
-    r"(?:spam|junk|bulk|phish(?:ing)?)(?:[ -]?(?:e-?mail|mail|high|medium|low|score|detected|suspected))?"
+    r"(?:spam|junk|bulk|phish(?:ing)?)"
+    r"(?:[ -]?(?:e-?mail|mail|high|medium|low|score|detected|suspected|test))?"
     r"[ :=?!]{0,3}(?:\(? ?-?[\d./%]{1,12} ?\)?)?"
 )
 _SUBJECT_TAG = re.compile(
