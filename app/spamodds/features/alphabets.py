@@ -1,0 +1,72 @@
+"""What each character is to the tokeniser, as tables that the kernel indexes by code point."""
+
+import string
+import unicodedata
+
+import numpy as np
+from numpy.typing import NDArray
+
+PROSE, TERMS = range(2)
+"""Prose has words and single symbols. Terms are addresses, host names and the like, with no symbols."""
+
+LAST = 0x20000
+"""Every later code point shares this one's entry: nearly all of them are rare ideographs."""
+
+# A character continues the token before it if its `FOLLOWS` bit is among that token's `OPEN` bits.
+FOLLOWS_WORD, FOLLOWS_ANY, OPEN_WORD, OPEN_ANY, BLANK = 1, 2, 4, 8, 16
+FOLLOWS = FOLLOWS_WORD | FOLLOWS_ANY
+OPEN_SHIFT, BLANK_SHIFT, LOWER_CASE_SHIFT = 2, 4, 8
+
+_LETTER = FOLLOWS_WORD | OPEN_WORD | OPEN_ANY
+_MARK = FOLLOWS_ANY | OPEN_WORD | OPEN_ANY
+_SINGLE = OPEN_ANY
+
+# Thai and Lao, Myanmar, Khmer, kana, and the ideographs put no space between words. Each of their
+# characters is a token, so that token pairs become character bigrams.
+_UNSPACED = [
+    (0x0E00, 0x0F00),
+    (0x1000, 0x10A0),
+    (0x1780, 0x1800),
+    (0x3040, 0x3100),
+    (0x3400, 0xA000),
+    (0xF900, 0xFB00),
+    (LAST, LAST + 1),
+]
+
+
+def _scrambled(codes: NDArray[np.uint32]) -> NDArray[np.uint64]:
+    """SplitMix64's output for each code point."""
+    value = (codes.astype(np.uint64) + 1) * np.uint64(0x9E3779B97F4A7C15)
+    value = (value ^ value >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ value >> 27) * np.uint64(0x94D049BB133111EB)
+    return (value ^ value >> 31).astype(np.uint64)
+
+
+def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
+    lower = np.arange(LAST + 1, dtype=np.uint32)
+    characters = lower.copy().view("U1")
+    letters = np.strings.isalnum(characters)
+    blanks = np.strings.isspace(characters) | (lower < ord(" "))
+
+    prose = np.where(letters, _LETTER, _SINGLE).astype(np.uint32)
+    for code in np.flatnonzero(~letters).tolist():
+        if unicodedata.category(chr(code))[0] == "M":
+            prose[code] = _MARK
+    for start, end in _UNSPACED:
+        prose[start:end] = np.where(prose[start:end] == _MARK, FOLLOWS_ANY | OPEN_ANY, _SINGLE)
+    prose[blanks] = BLANK
+    terms = prose.copy()
+    for symbol in string.punctuation:
+        terms[ord(symbol)] = _LETTER if symbol in ".-_" else BLANK
+
+    for code in np.flatnonzero(np.strings.isupper(characters)).tolist():
+        lower[code] = ord(chr(code).lower()[0])
+    lower[blanks] = ord(" ")
+    # A number's shape recurs where its value does not.
+    spelling = np.where(np.strings.isdecimal(characters), np.uint32(ord("0")), lower)
+    traits = np.stack([prose, terms]) | lower << LOWER_CASE_SHIFT
+    return traits.astype(np.uint32), _scrambled(spelling)
+
+
+TRAITS, SPELLINGS = _tables()
+"""For each alphabet, a character's bits and lower-case form; and what it adds to a token's hash."""

@@ -1,0 +1,171 @@
+"""The compiled kernel: code points to hashed columns. Its plain specification is in the tests.
+
+No loop here branches on the text, since one mispredicted branch costs as much as a whole word.
+Indexes are unsigned, which spares Numba's check for negative ones.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy import uint64 as u64
+from numpy.typing import NDArray
+
+from spamodds.compiled import kernel, step
+from spamodds.features.alphabets import BLANK, BLANK_SHIFT, FOLLOWS, LAST, LOWER_CASE_SHIFT, OPEN_SHIFT
+
+Array = NDArray[Any]
+
+TOKENS, PAIRS, TRIGRAMS = range(3)
+"""The methods by which a family makes features of a passage."""
+
+PASSAGE, ALPHABET, METHOD, BITS, FIRST_COLUMN, REPEATS = range(6)
+"""The columns of a plan, which has a row for each family."""
+
+HASHES, STARTS, CHARACTERS = range(3)
+"""The rows of a scan. Tokens and characters count from 1, with an edge or a blank at each end."""
+
+RADIX = u64(9)
+MIX = u64(0x9E3779B97F4A7C15)
+EDGE = u64(0x2545F4914F6CDD1D)
+
+_ZERO, _ONE, _TWO = u64(0), u64(1), u64(2)
+
+
+@step
+def _scan(codes: Array, traits: Array, spellings: Array, scan: Array) -> u64:
+    """Fill `scan` from one passage, and return the number of tokens."""
+    hashes, starts, characters = scan[HASHES], scan[STARTS], scan[CHARACTERS]
+    count = open_to = hashed = _ZERO
+    for position in range(len(codes)):
+        code = min(u64(codes[u64(position)]), u64(LAST))
+        trait = u64(traits[code])
+        joins = (open_to & trait & u64(FOLLOWS)) + u64(FOLLOWS) >> _TWO
+        hashed = (hashed & _ZERO - joins) * RADIX + spellings[code]
+        starts[count + _ONE] = position
+        count += _ONE - joins
+        hashes[count] = hashed
+        # A blank is a token that is taken back at once.
+        count -= trait >> u64(BLANK_SHIFT) & _ONE
+        characters[u64(position) + _ONE] = trait >> u64(LOWER_CASE_SHIFT)
+        open_to = trait >> u64(OPEN_SHIFT)
+    hashes[0] = hashes[count + _ONE] = EDGE
+    starts[0], starts[count + _ONE] = 0, len(codes)
+    characters[0] = characters[u64(len(codes) + 1)] = ord(" ")
+    return count
+
+
+@step
+def _count(method: int, characters: int, tokens: u64) -> u64:
+    """Return how many features a method finds in a scanned passage, repeats included."""
+    if tokens == 0:
+        return _ZERO
+    return u64(characters) if method == TRIGRAMS else tokens + u64(method == PAIRS)
+
+
+@step
+def _bucket(method: int, number: u64, scan: Array, shift: u64) -> u64:
+    if method == TRIGRAMS:
+        row = scan[CHARACTERS]
+        key = row[number] << u64(42) | row[number + _ONE] << u64(21) | row[number + _TWO]
+    elif method == PAIRS:
+        first = scan[HASHES, number]
+        key = (first >> u64(29) | first << u64(35)) + scan[HASHES, number + _ONE]
+    else:
+        key = scan[HASHES, number + _ONE]
+    return u64(key * MIX >> shift)
+
+
+@step
+def _append(
+    method: int, found: u64, scan: Array, family: Array, seen: Array, indices: Array, start: u64
+) -> u64:
+    """Append each feature's column to `indices`, once unless the family counts repeats. Return the end."""
+    shift, first, repeats = u64(64 - family[BITS]), u64(family[FIRST_COLUMN]), u64(family[REPEATS])
+    for number in range(found):
+        indices[start + number] = first + _bucket(method, u64(number), scan, shift)
+    if repeats:
+        return start + found
+    end = start
+    for entry in range(start, start + found):
+        column = u64(indices[entry])
+        word, bit = seen[column >> u64(6)], column & u64(63)
+        seen[column >> u64(6)] = word | _ONE << bit
+        indices[end] = column
+        end += ~word >> bit & _ONE
+    return end
+
+
+@kernel
+def fill(codes: Array, lengths: Array, plan: Array, traits: Array, spellings: Array) -> tuple[Array, Array]:
+    """Return the CSR `indptr` and `indices` of a matrix with a row for each message and family.
+
+    `codes` holds every passage end to end, and `lengths[message, passage]` their lengths.
+    """
+    longest = room = 0
+    for message in range(len(lengths)):
+        for family in range(len(plan)):
+            length = lengths[message, plan[family, PASSAGE]]
+            longest = max(longest, length)
+            room += length + 1
+    indptr = np.zeros(len(lengths) * len(plan) + 1, np.int64)
+    indices = np.empty(room, np.uint32)
+    scan = np.empty((3, longest + 2), np.uint64)
+    seen = np.zeros((plan[-1, FIRST_COLUMN] + (1 << plan[-1, BITS])) // 64 + 1, np.uint64)
+    _fill_rows(codes, lengths, plan, traits, spellings, scan, seen, indptr, indices)
+    return indptr, indices[: indptr[-1]]
+
+
+@step
+def _fill_rows(
+    codes: Array,
+    lengths: Array,
+    plan: Array,
+    traits: Array,
+    spellings: Array,
+    scan: Array,
+    seen: Array,
+    indptr: Array,
+    indices: Array,
+) -> None:
+    row = offset = 0
+    end = tokens = _ZERO
+    for message in range(len(lengths)):
+        passage, current, start = -1, codes[:0], end
+        for family in plan:
+            # Neighbouring families that read one passage share its scan.
+            if family[PASSAGE] != passage:
+                passage = family[PASSAGE]
+                current = codes[offset : offset + lengths[message, passage]]
+                offset += len(current)
+                tokens = _scan(current, traits[family[ALPHABET]], spellings, scan)
+            found = _count(family[METHOD], len(current), tokens)
+            end = _append(family[METHOD], found, scan, family, seen, indices, end)
+            row += 1
+            indptr[row] = end
+        for entry in range(start, end):
+            seen[u64(indices[entry]) >> u64(6)] = 0
+
+
+@kernel
+def locate(codes: Array, family: Array, traits: Array, spellings: Array) -> tuple[Array, Array, Array]:
+    """Return the column of each of one family's features in a passage, and the span of its tokens."""
+    scan = np.empty((3, len(codes) + 2), np.uint64)
+    alphabet, method, shift = traits[family[ALPHABET]], family[METHOD], u64(64 - family[BITS])
+    tokens: Any = np.int64(_scan(codes, alphabet, spellings, scan))
+    found = np.int64(_count(method, len(codes), u64(tokens)))
+    columns, starts, ends = np.empty(found, np.int64), np.empty(found, np.int64), np.empty(found, np.int64)
+    last = 1
+    for number in range(found):
+        columns[number] = u64(family[FIRST_COLUMN]) + _bucket(method, u64(number), scan, shift)
+        if method != TRIGRAMS:
+            last = number + 1
+        elif last < tokens and scan[STARTS, last + 1] == number:
+            last += 1
+        starts[number] = scan[STARTS, max(last - (method == PAIRS), 1)]
+        ends[number] = scan[STARTS, min(last, tokens) + 1]
+    for number in range(found):
+        if number and starts[number] == starts[number - 1] and method == TRIGRAMS:
+            ends[number] = ends[number - 1]
+        while alphabet[min(codes[ends[number] - 1], LAST)] & BLANK:
+            ends[number] -= 1
+    return columns, starts, ends

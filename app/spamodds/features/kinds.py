@@ -1,0 +1,49 @@
+"""The two kinds of model, and how each reads the other's messages."""
+
+from collections.abc import Sequence
+from typing import Literal, cast
+
+from spamodds.errors import InputError
+from spamodds.message import Message, clean_all, compose, parse
+
+Kind = Literal["text", "email"]
+
+Content = str | bytes | Message
+"""A text, a raw e-mail, or an e-mail that has been read."""
+
+
+def kind_of(content: Content) -> Kind:
+    if isinstance(content, str):
+        return "text"
+    if isinstance(content, bytes | Message):
+        return "email"
+    raise InputError(f"a message is a str (a text) or bytes (a raw e-mail), not {type(content).__name__}")
+
+
+def only_texts(contents: Sequence[Content]) -> bool:
+    # Joining checks every item's type several times faster than a loop can.
+    try:
+        "".join(cast(Sequence[str], contents))
+    except TypeError:
+        return False
+    return True
+
+
+def as_message(content: Content) -> Message:
+    if isinstance(content, bytes):
+        return parse(content)
+    return compose(content) if isinstance(content, str) else content
+
+
+def _as_text(content: Content) -> str:
+    if isinstance(content, str):
+        return content
+    message = as_message(content)
+    return f"{message.subject}\n{message.text}".strip()
+
+
+def read_as(kind: Kind, contents: Sequence[Content]) -> Sequence[str] | Sequence[Message]:
+    """A text model reads a mail's subject and text, and an e-mail model reads a text as a body."""
+    if kind == "email":
+        return [as_message(content) for content in contents]
+    return clean_all(cast(Sequence[str], contents) if only_texts(contents) else list(map(_as_text, contents)))

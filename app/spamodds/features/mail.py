@@ -1,0 +1,55 @@
+"""The feature families of e-mail."""
+
+from operator import attrgetter
+
+from spamodds.features.alphabets import PROSE, TERMS
+from spamodds.features.family import Family
+from spamodds.features.kernel import PAIRS, TOKENS, TRIGRAMS
+from spamodds.message import Message
+
+_OPENING = 1000
+_LINK_START = 100
+"""What comes later in a link is nearly always a token made for one recipient."""
+
+
+def _opening(message: Message) -> str:
+    return message.text[:_OPENING]
+
+
+def _headers(message: Message) -> str:
+    """Dates are left out: they tell when the training mail was gathered, and nothing of the mail to come."""
+    return "\n".join(
+        [
+            f"{name}: {value.rpartition(';')[0] or value}" if name == "received" else f"{name}: {value}"
+            for name, value in message.headers
+            if name[-4:] != "date"
+        ]
+    )
+
+
+def _links(message: Message) -> str:
+    return "\n".join([target[:_LINK_START] for target, _ in message.links])
+
+
+def _attachments(message: Message) -> str:
+    return "\n".join(message.attachments)
+
+
+def _structure(message: Message) -> str:
+    """Even empty input has a default type, which must not make it look like a mail."""
+    return message.structure if message.headers or message.text else ""
+
+
+_subject, _text, _hidden = map(attrgetter, ("subject", "text", "hidden"))
+
+MAIL_FAMILIES = {
+    "subject-trigrams": Family("email", "subject", _subject, PROSE, TRIGRAMS, 17),
+    "body-words": Family("email", "text", _text, PROSE, TOKENS, 18),
+    "body-pairs": Family("email", "text", _text, PROSE, PAIRS, 20),
+    "opening-trigrams": Family("email", "text", _opening, PROSE, TRIGRAMS, 18),
+    "hidden-words": Family("email", "hidden", _hidden, PROSE, TOKENS, 16),
+    "header-pairs": Family("email", "headers", _headers, TERMS, PAIRS, 19),
+    "link-terms": Family("email", "links", _links, TERMS, TOKENS, 17),
+    "attachment-words": Family("email", "attachments", _attachments, PROSE, TOKENS, 14),
+    "structure-terms": Family("email", "structure", _structure, TERMS, TOKENS, 14),
+}
