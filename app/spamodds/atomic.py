@@ -1,0 +1,28 @@
+"""Writing a file so that a reader, or a crash, finds the old content or the new and never a part."""
+
+import os
+import secrets
+from pathlib import Path
+
+from spamodds.errors import InputError
+
+
+def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """`mode`, less the umask, applies to a new file. A file that is replaced keeps its own."""
+    target = path.resolve()
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(f"cannot write {path}: it is not a regular file")
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

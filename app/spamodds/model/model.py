@@ -1,0 +1,49 @@
+"""A trained model, ready to score."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from spamodds.features import Content, Extractor, Matrix, read_as
+from spamodds.model import scoring
+from spamodds.model.card import Card
+from spamodds.model.counts import Counts
+from spamodds.model.scoring import Floats
+from spamodds.model.variants import VARIANTS
+
+
+class Model:
+    def __init__(self, card: Card, counts: Counts) -> None:
+        self.card = card
+        self.counts = counts
+        self.extractor = Extractor(card.features)
+        bias, self.weights = VARIANTS[card.variant](counts, self.extractor.width, card.alpha)
+        if card.calibration:
+            self.intercept, self.slopes = card.calibration.intercept, np.array(card.calibration.slopes)
+        else:
+            self.intercept, self.slopes = bias, np.tile([1.0, 0.0, 0.0], (len(card.features), 1))
+
+    @cached_property
+    def name(self) -> str:
+        """The kind, and a digest of the card and the counts."""
+        digest = hashlib.sha256(self.card.model_dump_json(exclude_defaults=True).encode())
+        for array in self.counts:
+            digest.update(np.ascontiguousarray(array, "<i8").data)
+        return f"{self.card.kind}-{digest.hexdigest()[:8]}"
+
+    def extract(self, contents: Sequence[Content]) -> Matrix:
+        return self.extractor.extract(read_as(self.card.kind, contents))
+
+    def probabilities(self, matrix: Matrix) -> Floats:
+        evidence = scoring.product(matrix.indptr, matrix.indices, self.weights)
+        return scoring.calibrate(evidence, matrix.indptr, self.slopes, self.intercept)
+
+    def scales(self, matrix: Matrix) -> Floats:
+        """For each row, the log odds that one unit of weight is worth."""
+        known = scoring.product(matrix.indptr, matrix.indices, self.weights)
+        known[:, scoring.SCORE] = 1
+        shares = scoring.terms(known).reshape(-1, *self.slopes.shape) * self.slopes
+        scales: Floats = shares[..., scoring.RAW] + shares[..., scoring.SCALED]
+        return scales.ravel()
