@@ -1,0 +1,40 @@
+"""Tell spam from ham with naive Bayes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from spamodds.errors import InputError, ModelFileError, SpamoddsError
+
+if TYPE_CHECKING:
+    from spamodds.classifier import Classifier
+    from spamodds.explanation import Clue, Explanation
+    from spamodds.message import compose
+    from spamodds.verdict import Verdict, Verdicts
+else:
+    # These load NumPy and Numba, which `spamodds --help` should not wait for.
+    _HOMES = {
+        "Classifier": "classifier",
+        "Clue": "explanation",
+        "Explanation": "explanation",
+        "Verdict": "verdict",
+        "Verdicts": "verdict",
+        "compose": "message",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'spamodds' has no attribute {name!r}")
+        return getattr(import_module(f"spamodds.{_HOMES[name]}"), name)
+
+
+__all__ = [
+    "Classifier",
+    "Clue",
+    "Explanation",
+    "InputError",
+    "ModelFileError",
+    "SpamoddsError",
+    "Verdict",
+    "Verdicts",
+    "compose",
+]
