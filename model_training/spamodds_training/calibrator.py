@@ -1,0 +1,45 @@
+"""Fits the logistic calibrator that turns each family's score into one probability."""
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from spamodds.model import Calibration, scoring
+from spamodds.model.scoring import LENGTH, SCALED, Floats
+
+MIN_MESSAGES = 10
+"""With fewer of either label, held-out scores are noise, and fixed, cautious slopes serve better."""
+
+_CAUTIOUS_SLOPE = 0.25
+
+
+def fit_calibrator(
+    evidence: Floats, labels: NDArray[np.bool_], worth: Floats, by_length: bool
+) -> Calibration:
+    """`evidence[message, family]` must come from counts that did not include the message."""
+    families = evidence.shape[1]
+    slopes = np.zeros((families, 3))
+    if min(labels.sum(), (~labels).sum()) < MIN_MESSAGES:
+        slopes[:, SCALED] = _CAUTIOUS_SLOPE
+        return Calibration(intercept=0, slopes=slopes.tolist())
+
+    terms = scoring.terms(evidence.reshape(-1, 2)).reshape(-1, families, 3)
+    used = np.zeros((families, 3), np.bool_)
+    used[:, SCALED], used[:, LENGTH] = True, by_length
+    while used.any():
+        fitted = LogisticRegression(solver="newton-cholesky").fit(terms[:, used], labels, worth)
+        slopes[used] = fitted.coef_[0]
+        # Families overlap, so one can come out negative. Then a spam word would speak for ham: leave it out.
+        backwards = slopes[:, SCALED] < 0
+        if not backwards.any():
+            # Rounding hides the last bits, which differ between BLAS builds.
+            return Calibration(intercept=round(fitted.intercept_[0], 5), slopes=slopes.round(5).tolist())
+        used[backwards, SCALED], slopes[backwards, SCALED] = False, 0
+    prior = worth[labels].sum() / worth[~labels].sum()
+    return Calibration(intercept=round(np.log(prior), 5), slopes=slopes.tolist())
+
+
+def log_odds(calibration: Calibration, evidence: Floats) -> Floats:
+    terms = scoring.terms(evidence.reshape(-1, 2)).reshape(len(evidence), -1)
+    result: Floats = terms @ np.ravel(calibration.slopes) + calibration.intercept
+    return result

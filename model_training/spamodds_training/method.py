@@ -1,0 +1,41 @@
+"""The choices that, together with the data, decide a model."""
+
+from dataclasses import dataclass
+
+from spamodds.features import Kind
+
+DEFAULT_FEATURES: dict[Kind, tuple[str, ...]] = {
+    "text": ("words", "pairs", "trigrams"),
+    "email": (
+        "subject-trigrams",
+        "body-words",
+        "body-pairs",
+        "opening-trigrams",
+        "hidden-words",
+        "header-pairs",
+        "link-terms",
+        "attachment-words",
+        "structure-terms",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Method:
+    kind: Kind
+    features: tuple[str, ...]
+    variant: str = "multinomial"
+    alpha: float = 1.0
+    calibrated: bool = True
+    """Without it the model is plain naive Bayes: each message counts once, and scores stand as they are."""
+    rounds: int = 2
+    """How many times the messages that are hard to tell get more weight."""
+    by_length: bool = False
+    """Whether a message's length is evidence of its own."""
+
+    @classmethod
+    def default(cls, kind: Kind) -> "Method":
+        if kind == "text":
+            return cls(kind, DEFAULT_FEATURES[kind], alpha=0.05, by_length=True)
+        # Mail comes with whole fields missing, as from the JSON interface, so its lengths would mislead.
+        return cls(kind, DEFAULT_FEATURES[kind], alpha=0.25)
