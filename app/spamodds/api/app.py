@@ -1,0 +1,87 @@
+"""The HTTP application."""
+
+from importlib.metadata import version
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.types import Message, Receive, Scope, Send
+
+from spamodds.api import openapi, scoring, status
+from spamodds.api.bodies import count_values
+from spamodds.service import Service
+from spamodds.settings import Settings
+
+_LEAN = {route.path: route for route in scoring.ROUTES}
+_COUNTED = [*_LEAN, "/health", "/model", "/metrics"]
+
+
+class App:
+    """Counts every request, answers the lean routes itself, and passes the rest to FastAPI."""
+
+    def __init__(self, settings: Settings, shared_folder: Path | None = None) -> None:
+        self.service = Service(settings, _COUNTED, shared_folder)
+        self.fastapi = _build_fastapi(self.service)
+        count_values(np.frombuffer(b"compile this now", np.uint8))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.fastapi(scope, receive, send)
+            return
+        started, path, answered = perf_counter(), scope["path"], 500
+        try:
+            if scope["method"] == "POST" and (route := _LEAN.get(path)):
+                answered = await route.answer(self.service, scope, receive, send)
+            else:
+                answered = await self._pass_on(scope, receive, send)
+        finally:
+            self.service.meters.request(path, answered, perf_counter() - started)
+
+    async def _pass_on(self, scope: Scope, receive: Receive, send: Send) -> int:
+        answered = 500
+
+        async def note_status(event: Message) -> None:
+            nonlocal answered
+            answered = event.get("status", answered)
+            await send(event)
+
+        await self.fastapi(scope, receive, note_status)
+        return answered
+
+
+def _build_fastapi(service: Service) -> FastAPI:
+    app = FastAPIOffline(
+        title="spamodds",
+        version=version("spamodds"),
+        summary="Tells spam from ham, in raw e-mail and short texts.",
+        redoc_url=None,
+        exception_handlers={404: _no_such_route, 405: _no_such_route},
+    )
+    app.state.service = service
+    for route in _LEAN.values():
+        name, description = route.handler.__name__, route.handler.__doc__
+        # `App` answers these. FastAPI holds them for their documentation, and to refuse other methods.
+        app.post(route.path, name=name, description=description, **route.documentation)(lambda: None)
+    app.include_router(status.router)
+    app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
+
+    def document() -> dict[str, Any]:
+        schema = FastAPI.openapi(app)
+        schema["components"]["schemas"].update(openapi.SCHEMAS)
+        return schema
+
+    app.openapi = document  # type: ignore[method-assign]
+    return app
+
+
+async def _no_such_route(request: Request, error: HTTPException) -> JSONResponse:
+    allowed = (error.headers or {}).get("Allow")
+    detail = (
+        f"this route takes {allowed}, not {request.method}" if allowed else "no such route; /docs lists them"
+    )
+    return JSONResponse({"detail": detail}, error.status_code, error.headers)

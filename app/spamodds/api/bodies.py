@@ -1,0 +1,142 @@
+"""Request bodies to messages."""
+
+import base64
+import binascii
+import codecs
+import re
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, TypeAdapter, ValidationError, with_config
+from typing_extensions import TypedDict
+
+from spamodds.api.lean import Call
+from spamodds.api.statuses import UnsupportedBodyError
+from spamodds.compiled import kernel
+from spamodds.errors import InputError, TooLargeError
+from spamodds.features import Content, only_texts
+from spamodds.message import compose
+
+_Shape = TypeVar("_Shape")
+
+
+@with_config(cache_strings="keys")
+class JsonMessage(TypedDict, total=False):
+    """Give one of `text`, `email` and `email_base64`."""
+
+    text: Annotated[
+        str | None, Field(description="A text. With `subject` or `sender` it is scored as an e-mail.")
+    ]
+    subject: str | None
+    sender: str | None
+    email: Annotated[str | None, Field(description="The raw source of an e-mail that is ASCII or UTF-8.")]
+    email_base64: Annotated[str | None, Field(description="The raw source of any e-mail, in base64.")]
+
+
+@with_config(cache_strings="keys")
+class Batch(TypedDict):
+    messages: list[Annotated[str | JsonMessage, Field(union_mode="left_to_right")]]
+
+
+_MESSAGE, _BATCH = TypeAdapter(JsonMessage), TypeAdapter(Batch)
+_MESSAGE_HINT = 'send {"text": "..."}, {"email": "..."}, or a raw e-mail as message/rfc822'
+_BATCH_HINT = 'send {"messages": ["a text", {"email": "..."}]}'
+_LOOKS_LIKE_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{|\[\s*["\[\]{])').match
+
+_VALUES_PER_MESSAGE = 50
+_QUOTE, _BACKSLASH, _COMMA, _BRACKET, _BRACE = b'"\\,[{'
+
+
+def read_message(call: Call, max_batch: int) -> Content:
+    media_type = _media_type(call, _MESSAGE_HINT)
+    # curl calls whatever it sends a form, so only these two labels are believed.
+    if media_type == b"application/json" or (media_type != b"message/rfc822" and _LOOKS_LIKE_JSON(call.body)):
+        return _content(_validate(_MESSAGE, call.body, max_batch, _MESSAGE_HINT))
+    return call.body
+
+
+def read_batch(call: Call, max_batch: int) -> list[Content]:
+    _media_type(call, _BATCH_HINT)
+    items: list[Any] = _validate(_BATCH, call.body, max_batch, _BATCH_HINT)["messages"]
+    if len(items) > max_batch:
+        raise _too_many(max_batch)
+    if not only_texts(items):
+        for index, item in enumerate(items):
+            try:
+                items[index] = item if isinstance(item, str) else _content(item)
+            except InputError as error:
+                raise InputError(f"messages[{index}]: {error}") from None
+    return items
+
+
+def _media_type(call: Call, hint: str) -> bytes:
+    media_type = call.headers.get(b"content-type", b"").partition(b";")[0].rstrip().lower()
+    if not call.body:
+        raise InputError(f"the request body is empty; {hint}")
+    if media_type == b"multipart/form-data":
+        raise UnsupportedBodyError(f"form uploads are not taken; {hint} (with curl: --data-binary @FILE)")
+    if call.headers.get(b"content-encoding", b"identity").lower() != b"identity":
+        raise UnsupportedBodyError("compressed bodies are not taken; send it without a Content-Encoding")
+    return media_type
+
+
+def _content(message: JsonMessage) -> Content:
+    text, email, encoded = message.get("text"), message.get("email"), message.get("email_base64")
+    subject, sender = message.get("subject"), message.get("sender")
+    if (text is None) + (email is None) + (encoded is None) != 2:
+        raise InputError('a message needs exactly one of "text", "email" and "email_base64"')
+    if text is not None:
+        return compose(text, subject or "", sender or "") if subject or sender else text
+    if subject or sender:
+        raise InputError('"subject" and "sender" go with "text"; a raw e-mail has its own')
+    if email is not None:
+        return email.encode()
+    try:
+        return base64.b64decode((encoded or "").encode().translate(None, b" \t\r\n"), validate=True)
+    except binascii.Error as error:
+        raise InputError(
+            f'"email_base64" is not base64 ({error}); use the standard alphabet, with padding'
+        ) from None
+
+
+def _validate(shape: TypeAdapter[_Shape], body: bytes, max_batch: int, hint: str) -> _Shape:
+    # Parsed, a body of millions of tiny values would take thirty times its size in memory.
+    most = max(max_batch, 10_000) * _VALUES_PER_MESSAGE
+    if len(body) > most and count_values(np.frombuffer(body, np.uint8)) > most:
+        raise _too_many(max_batch)
+    try:
+        return shape.validate_json(body.removeprefix(codecs.BOM_UTF8))
+    except ValidationError as error:
+        raise InputError(f"{_describe(error)}; {hint}") from None
+
+
+def _describe(error: ValidationError) -> str:
+    errors = error.errors(include_input=False, include_url=False)
+    if errors[0]["type"] == "json_invalid":
+        return f"the body is not valid JSON in UTF-8 ({errors[0]['ctx']['error']})"
+    # A bad batch item fails twice: as a string, and then as an object, which may name a field.
+    in_batch = len(errors[0]["loc"]) > 1
+    place, cause = errors[in_batch]["loc"], errors[in_batch]["msg"].removeprefix("Input ")
+    if not in_batch:
+        return f'"{place[0]}": {cause}' if place else f"the body {cause}"
+    if len(place) > 3:
+        return f'messages[{place[1]}]: "{place[3]}" {cause}'
+    return f"messages[{place[1]}]: should be a string or an object"
+
+
+def _too_many(max_batch: int) -> TooLargeError:
+    return TooLargeError(
+        f"the body holds more than {max_batch:,} messages or values; split it, or raise --max-batch"
+    )
+
+
+@kernel
+def count_values(body: NDArray[np.uint8]) -> int:
+    """Count the commas and opening brackets outside strings."""
+    count, in_string, escaped = 0, False, False
+    for byte in body:
+        in_string ^= (byte == _QUOTE) & (not escaped)
+        escaped = (byte == _BACKSLASH) & (not escaped)
+        count += ((byte == _COMMA) | (byte == _BRACKET) | (byte == _BRACE)) & (not in_string)
+    return count

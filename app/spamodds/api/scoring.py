@@ -1,0 +1,109 @@
+"""The routes that score messages."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from spamodds.api import openapi
+from spamodds.api.bodies import read_batch, read_message
+from spamodds.api.lean import Call, LeanRoute, Reply
+from spamodds.errors import InputError
+from spamodds.explanation import Explanation
+from spamodds.service import Service
+from spamodds.verdict import LABELS, Verdict, Verdicts
+
+_Verdict = TypeVar("_Verdict", bound=Verdict)
+
+_EXPLAIN_COST = 30
+"""Explaining takes about this many times as long as scoring."""
+
+
+@dataclass(slots=True)
+class Probabilities:
+    spam: float
+    ham: float
+    model: str
+
+
+@dataclass(slots=True)
+class Results:
+    results: list[Verdict]
+
+
+def _threshold(call: Call) -> float | None:
+    given = call.query.get("threshold")
+    try:
+        return None if given is None else float(given)
+    except ValueError:
+        raise InputError("threshold must be a number above 0 and at most 1, such as 0.5") from None
+
+
+def _judge(judge: Callable[..., _Verdict], call: Call, max_batch: int) -> _Verdict:
+    return judge(read_message(call, max_batch), threshold=_threshold(call))
+
+
+async def _verdict(service: Service, call: Call, judge: Callable[..., _Verdict], cost: int = 1) -> _Verdict:
+    verdict = await service.run(len(call.body) * cost, _judge, judge, call, service.settings.max_batch)
+    service.meters.verdict(verdict)
+    return verdict
+
+
+async def predict(service: Service, call: Call) -> Reply:
+    """Label one message `spam`, `ham` or `unsure`."""
+    return Reply(orjson.dumps(await _verdict(service, call, service.classifier.predict)))
+
+
+async def predict_proba(service: Service, call: Call) -> Reply:
+    """The probability that one message is spam, and that it is ham."""
+    verdict = await _verdict(service, call, service.classifier.predict)
+    return Reply(
+        orjson.dumps(Probabilities(verdict.spam_probability, 1 - verdict.spam_probability, verdict.model))
+    )
+
+
+async def explain(service: Service, call: Call) -> Reply:
+    """The verdict on one message, with its strongest clues and what was read."""
+    return Reply(orjson.dumps(await _verdict(service, call, service.classifier.explain, _EXPLAIN_COST)))
+
+
+async def batch(service: Service, call: Call) -> Reply:
+    """The verdicts on many messages, in order."""
+    verdicts, body = await service.run(len(call.body), _judge_batch, service, call)
+    service.meters.batch(verdicts)
+    return Reply(body)
+
+
+def _judge_batch(service: Service, call: Call) -> tuple[Verdicts, bytes]:
+    messages = read_batch(call, service.settings.max_batch)
+    verdicts = service.classifier.predict_many(messages, threshold=_threshold(call))
+    return verdicts, _render(verdicts)
+
+
+@lru_cache(16)
+def _templates(model: str) -> NDArray[np.object_]:
+    """Each label's verdict as JSON, with a gap for the probability."""
+    verdicts = [Verdict(label, label == "spam", np.nan, model) for label in LABELS]
+    return np.array([orjson.dumps(verdict).replace(b":null", b":%b") for verdict in verdicts], object)
+
+
+def _render(verdicts: Verdicts) -> bytes:
+    """`Results` as JSON. Making an object for each verdict would take as long as scoring it did."""
+    models = verdicts.models
+    if not models or models.count(models[0]) < len(models):
+        return orjson.dumps(Results(list(verdicts)))
+    templates = _templates(models[0])[verdicts.cutoffs.rank(verdicts.probabilities)].tolist()
+    numbers = orjson.dumps(verdicts.probabilities, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
+    return (b'{"results":[%b]}' % b",".join(templates)) % tuple(numbers)
+
+
+ROUTES = [
+    LeanRoute("/predict", predict, openapi.describe(openapi.MESSAGE, Verdict, openapi.THRESHOLD)),
+    LeanRoute("/predict_proba", predict_proba, openapi.describe(openapi.MESSAGE, Probabilities)),
+    LeanRoute("/batch", batch, openapi.describe(openapi.BATCH, Results, openapi.THRESHOLD)),
+    LeanRoute("/explain", explain, openapi.describe(openapi.MESSAGE, Explanation, openapi.THRESHOLD)),
+]

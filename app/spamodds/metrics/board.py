@@ -1,0 +1,92 @@
+"""Counters and histograms that several workers add up.
+
+Each worker writes its numbers to a memory-mapped file of its own, and a scrape sums the files. This takes
+the place of prometheus-client's multiprocess mode, whose locks would cost a third of a small request.
+Every series is declared at start-up, so no request can add one.
+"""
+
+import mmap
+import os
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.utils import floatToGoString
+
+_CELLS = 8192
+
+
+class Series:
+    """A run of cells in this worker's file. Only the event loop's thread may write to it."""
+
+    __slots__ = ("bounds", "cells")
+
+    def __init__(self, cells: "memoryview[float]", bounds: Sequence[float]) -> None:
+        self.cells = cells
+        self.bounds = bounds
+
+    def add(self, amount: float = 1) -> None:
+        self.cells[0] += amount
+
+    def observe(self, value: float) -> None:
+        self.cells[0] += value
+        self.cells[bisect_left(self.bounds, value) + 1] += 1
+
+    def observe_all(self, values: NDArray[np.float64]) -> None:
+        cells = np.asarray(self.cells)
+        cells[0] += values.sum()
+        at_most = np.searchsorted(np.sort(values), [*self.bounds, np.inf], side="right")
+        cells[1:] += at_most
+        cells[2:] -= at_most[:-1]
+
+
+class Board:
+    def __init__(self, folder: Path | None) -> None:
+        """Workers that are given one folder share their totals. A lone worker needs none."""
+        self._folder = folder
+        if folder:
+            # A later worker with the same process id carries on from a dead one's numbers.
+            with (folder / f"{os.getpid()}.metrics").open("a+b") as file:
+                file.truncate(_CELLS * 8)
+                memory = mmap.mmap(file.fileno(), 0)
+        else:
+            memory = mmap.mmap(-1, _CELLS * 8)
+        self._cells = memoryview(memory).cast("d")
+        self._used = 0
+        self._declared: list[tuple[str, str, list[str], Sequence[float], dict[tuple[str, ...], slice]]] = []
+
+    def declare(
+        self, name: str, meaning: str, bounds: Sequence[float] = (), **labels: Sequence[str]
+    ) -> dict[tuple[str, ...], Series]:
+        """Declare a counter, or with `bounds` a histogram, for each combination of the labels' values."""
+        size = len(bounds) + 2 if bounds else 1
+        places = {}
+        for values in product(*labels.values()):
+            places[values] = slice(self._used, self._used + size)
+            self._used += size
+        self._declared.append((name, meaning, list(labels), bounds, places))
+        return {values: Series(self._cells[place], bounds) for values, place in places.items()}
+
+    def collect(self) -> Iterator[Metric]:
+        """The totals over every worker, dead ones included."""
+        totals = np.zeros(_CELLS) if self._folder else np.asarray(self._cells)
+        for file in self._folder.glob("*.metrics") if self._folder else ():
+            cells = np.fromfile(file)
+            totals[: len(cells)] += cells
+        for name, meaning, labels, bounds, places in self._declared:
+            counter = CounterMetricFamily(name, meaning, labels=labels)
+            histogram = HistogramMetricFamily(name, meaning, labels=labels)
+            for values, place in places.items():
+                total, *buckets = totals[place].tolist()
+                if any(buckets) or (bounds and not labels):
+                    edges = map(floatToGoString, [*bounds, np.inf])
+                    histogram.add_metric(
+                        values, list(zip(edges, np.cumsum(buckets).tolist(), strict=True)), total
+                    )
+                elif not bounds:
+                    counter.add_metric(values, total)
+            yield histogram if bounds else counter
