@@ -1,0 +1,38 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from spamodds.cli.classify import classify
+from spamodds.cli.serve import serve
+from spamodds.cli.train import train
+from spamodds.errors import SpamoddsError
+
+app = typer.Typer(
+    help="Tell spam from ham, in raw e-mail and short texts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (serve, train, classify):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _version(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("spamodds"))
+        raise typer.Exit
+
+
+def main() -> None:
+    # No step uses BLAS on anything large, and its idle threads spin on every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="spamodds")
+    except SpamoddsError as error:
+        sys.exit(f"spamodds: {error}")

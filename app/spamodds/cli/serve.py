@@ -1,0 +1,33 @@
+"""`spamodds serve`, with an option for each setting."""
+
+import inspect
+from typing import Annotated, Any
+
+import typer
+from pydantic import SecretStr
+from pydantic.fields import FieldInfo
+
+from spamodds.settings import Settings
+
+
+def serve(**options: Any) -> None:
+    """Serve over HTTP. Each option is also an environment variable, such as SPAMODDS_STATE_DIR."""
+    settings = Settings.read(**options)
+    from spamodds import server
+
+    server.serve(settings)
+
+
+def _option(name: str, field: FieldInfo) -> inspect.Parameter:
+    """An option that is `None` unless given, which leaves the environment and the default to `Settings`."""
+    has_default = isinstance(field.default, str | int | float)
+    option = typer.Option(help=field.description, show_default=str(field.default) if has_default else False)
+    kind: Any = str if field.annotation == SecretStr | None else field.annotation
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
+    )
+
+
+serve.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+    [_option(name, field) for name, field in Settings.model_fields.items()]
+)

@@ -1,0 +1,63 @@
+import json
+from dataclasses import asdict
+
+import pytest
+
+from spamodds import Classifier
+from tests.samples import HAM, SPAM, mail, run
+
+
+@pytest.fixture(scope="module")
+def classify(text_model, email_model):
+    return lambda *arguments, **options: run(
+        "classify", "--model", text_model, "--model", email_model, *arguments, **options
+    )
+
+
+@pytest.fixture(scope="module")
+def expected(text_model, email_model):
+    classifier = Classifier.load(text_model, email_model)
+    return lambda source, message: {**asdict(classifier.predict(message)), "source": str(source)}
+
+
+def verdicts(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_texts_files_folders_and_mboxes(classify, expected, tmp_path):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder" / "a.eml").write_bytes(mail(SPAM))
+    envelope = b"From ana@example.org Mon Jan  5 10:00:00 2026\n"
+    (tmp_path / "box").write_bytes(envelope + mail(HAM) + b"\n" + envelope + mail(SPAM))
+    assert verdicts(classify("--json", "--text", SPAM, "folder", "box", cwd=tmp_path)) == [
+        expected("text", SPAM),
+        expected("folder/a.eml", mail(SPAM)),
+        expected("box:1", mail(HAM)),
+        expected("box:2", mail(SPAM)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("piped", "message"), [(mail(SPAM), mail(SPAM)), (b"Urgent: call now\n", "Urgent: call now"), (b"", "")]
+)
+def test_standard_input_is_a_mail_or_a_text(classify, expected, piped, message):
+    assert verdicts(classify("--json", stdin=piped)) == [expected("-", message)]
+
+
+def test_lines_in_windows_1252(classify, expected):
+    done = classify("--json", "--lines", stdin=f"win £500\r\n\r\n{HAM}".encode("cp1252"))
+    assert verdicts(done) == [expected("-:1", "win £500"), expected("-:3", HAM)]
+
+
+def test_plain_output_with_clues(classify):
+    first, *clues = classify("--explain", "--text", SPAM).stdout.splitlines()
+    assert first.startswith("spam\t") and first.endswith("\ttext")
+    assert any(clue.split()[1:] == ["text", "prize"] for clue in clues)
+
+
+def test_a_missing_path_is_named_and_the_rest_is_classified(classify, tmp_path):
+    (tmp_path / "a\nb.eml").write_bytes(mail(HAM))
+    done = classify("gone.eml", "a\nb.eml", cwd=tmp_path)
+    assert done.returncode == 1
+    assert done.stderr.startswith("spamodds: gone.eml: cannot be read") and done.stderr.count("\n") == 1
+    assert done.stdout.endswith("\ta\\nb.eml\n") and done.stdout.count("\n") == 1
