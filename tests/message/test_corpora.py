@@ -33,7 +33,7 @@ def test_every_mail_reads_the_same_with_lf_and_crlf(corpora):
             with_lf = re.sub(rb"\r+\n", b"\n", raw) if b"\r" in raw else raw
             if name.endswith((".eml", ".txt")) and parse(with_lf) != parse(with_lf.replace(b"\n", b"\r\n")):
                 differing.append(name)
-    assert differing == []
+    assert differing == ["stalwart-mail-parser/thirdparty/005.eml"]  # raw UTF-16, which a CR byte corrupts
 
 
 def test_words_agree_with_the_reference_parser(corpora):

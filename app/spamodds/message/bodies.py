@@ -10,6 +10,7 @@ from spamodds.message.mime import Part
 
 _META_CHARSET = re.compile(rb"""<meta[^<>]{0,200}?charset\s*=[\s"']*([\w-]{1,40})""", re.IGNORECASE)
 _META_WITHIN = 2_048
+_CARRIAGE_RETURNS = re.compile(r"\r\r*+\n?")
 # RFC 3676: a line that ends in a space goes on, unless it starts a signature. DelSp deletes that space.
 _SOFT_BREAK = re.compile(r"\n(?<= \n)(?<!^-- \n)>* ?", re.MULTILINE)
 _SOFT_BREAK_AND_SPACE = re.compile(f" {_SOFT_BREAK.pattern}", re.MULTILINE)
@@ -20,7 +21,7 @@ def plain_text(part: Part) -> Iterator[str]:
     soft_break = _SOFT_BREAK_AND_SPACE if part.parameters.get("delsp", "").lower() == "yes" else _SOFT_BREAK
     for text in _decoded(part, part.content(), part.charset):
         if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
+            text = _CARRIAGE_RETURNS.sub("\n", text.rstrip("\r"))  # the next slice may start with the LF
         yield (soft_break.sub("", text) if is_flowed else text).replace("\0", "")
 
 

@@ -21,10 +21,11 @@ def shorten(pieces: Iterable[str], limit: int) -> str:
     kept = ""
     too_long = False
     for piece in pieces:
-        for start in range(0, len(piece), SLICE):
-            kept += piece[start : start + SLICE]
-            if len(kept) > limit + SLICE // 2:
-                kept, too_long = _cut(kept, limit), True
+        start = 0
+        # Cuts fall at fixed lengths, so the result does not depend on how the text came in pieces.
+        while (end := start + limit + SLICE - len(kept)) <= len(piece):
+            kept, too_long, start = _cut(kept + piece[start:end], limit), True, end
+        kept += piece[start:]
     return _cut(kept, limit) if too_long or len(kept) > limit else kept
 
 
