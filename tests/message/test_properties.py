@@ -68,6 +68,13 @@ def test_slices_join_without_a_seam(encoding, shift):
     assert parse(raw).text == parse(raw.replace(b"\n", b"\r\n")).text == text
 
 
+@pytest.mark.parametrize("label", [b"iso-2022-jp", b"iso-2022-jp-2", b"iso-2022-kr"])
+@pytest.mark.parametrize("escape", [b"\x1b.J\x1bNA", b"\x1b" + b"$" * 12])
+def test_broken_escapes_are_read(label, escape):
+    body = b"prize".ljust(limits.SLICE - len(escape)) + escape + b" "
+    assert "prize" in parse(b"Content-Type: text/plain; charset=%b\n\n%b" % (label, body)).text
+
+
 @pytest.mark.parametrize(
     ("label", "codec", "text"),
     [

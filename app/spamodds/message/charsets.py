@@ -22,7 +22,7 @@ _MAIL_CODECS = {
     # Python's codecs of these names are narrower than what mailers send under them.
     "gbk": "gb18030",
     "iso-2022-jp": "iso2022_jp_ext",
-    "iso-2022-jp-2": "iso2022_jp_2",
+    "iso-2022-jp-2": "iso2022_jp_ext",  # iso2022_jp_2 raises on some escapes, whatever it is told
     # Windows and Java names.
     "cp936": "gb18030",
     "cp932": "cp932",
@@ -35,6 +35,8 @@ _MAIL_CODECS = {
     "latin-1": "cp1252",
     "latin-9": "iso8859-15",
 }
+# In slices, the first raises when one ends in a broken escape, and the second can take quadratic time.
+_DECODED_WHOLE = ("iso2022", "utf-7")
 
 
 def decode(data: bytes, label: str) -> str:
@@ -43,7 +45,10 @@ def decode(data: bytes, label: str) -> str:
 
 
 def decode_slices(slices: Iterable[bytes], label: str) -> Iterable[str]:
-    texts: Iterable[str] = webencodings.iter_decode(slices, _encoding(label))[0]
+    encoding = _encoding(label)
+    if encoding.name.startswith(_DECODED_WHOLE):
+        return [decode(b"".join(slices), label)]
+    texts: Iterable[str] = webencodings.iter_decode(slices, encoding)[0]
     return texts
 
 
