@@ -5,15 +5,16 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from spamodds.kernel_cache import KernelCache
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile on first use and cache on disk. Other threads run while it does.
-
-    Numba checks only a kernel's own file for changes, so a kernel calls no step from another file.
-    """
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    """Compile on first use and cache on disk. Other threads run while it does."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher._cache = KernelCache(function)
+    return cast(_Function, dispatcher)
 
 
 def step(function: _Function) -> _Function:
