@@ -1,0 +1,1 @@
+"""The systems that spamodds is measured against, one a file."""
