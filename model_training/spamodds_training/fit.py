@@ -8,8 +8,9 @@ from scipy.special import expit
 from sklearn.model_selection import StratifiedKFold
 
 from spamodds.errors import DataError
-from spamodds.model import VARIANTS, Card, Model, scoring
+from spamodds.model import Card, Model, scoring
 from spamodds.model.scoring import SCORE, Floats
+from spamodds.model.variants import weigh
 from spamodds_training import figures
 from spamodds_training.calibrator import fit_calibrator, log_odds
 from spamodds_training.counting import count
@@ -53,7 +54,7 @@ def fit(rows: Rows, method: Method, track: Track = iter) -> Model:
 
 def score_held_out(rows: Rows, learned: Mask, held: Mask, method: Method) -> tuple[float, Floats]:
     """The bias of a model of the `learned` rows, and its evidence on the `held` ones."""
-    bias, weights = VARIANTS[method.variant](count(rows, learned, method), rows.width, method.alpha)
+    bias, weights = weigh(count(rows, learned, method), [rows.width], method)
     evidence = scoring.product(rows.matrix.indptr, rows.matrix.indices, weights)
     return bias, evidence.reshape(len(held), -1, 2)[held]
 

@@ -32,6 +32,12 @@ class Method:
     """How many times the messages that are hard to tell get more weight."""
     by_length: bool = False
     """Whether a message's length is evidence of its own."""
+    m: float | None = None
+    p: float | None = None
+    prior: float | None = None
+    min_count: int = 1
+    keep_duplicates: bool = False
+    recipe: str | None = None
 
     @classmethod
     def default(cls, kind: Kind) -> "Method":

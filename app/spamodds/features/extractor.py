@@ -33,7 +33,9 @@ class Extractor:
     """
 
     def __init__(self, names: Sequence[str]) -> None:
+        self.names = tuple(names)
         self.families = [FAMILIES[name] for name in names]
+        self.widths = [1 << family.bits for family in self.families]
         self.width = 0
         self._readers: list[Callable[[Any], str]] = []
         plan = []
@@ -47,6 +49,9 @@ class Extractor:
         self._plan = np.array(plan, np.int64)
         self._reads_whole_text = self._readers == [whole_text]
 
+    def __reduce__(self) -> tuple[type["Extractor"], tuple[Sequence[str]]]:
+        return Extractor, (self.names,)
+
     def extract(self, messages: Sequence[Any]) -> Matrix:
         readers = self._readers
         passages = messages if self._reads_whole_text else [read(one) for one in messages for read in readers]
@@ -58,9 +63,13 @@ class Extractor:
         """The entries that `extract` gives one message. A trigram is told by the word that holds it."""
         for number, (family, row) in enumerate(zip(self.families, self._plan, strict=True)):
             passage = family.read(message)
-            columns, starts, ends = kernel.locate(_code_points(passage), row, TRAITS, SPELLINGS)
+            if family.words:
+                columns, words = _code_points(passage) + row[kernel.FIRST_COLUMN], family.words(message)
+            else:
+                columns, starts, ends = kernel.locate(_code_points(passage), row, TRAITS, SPELLINGS)
+                words = [
+                    passage[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+                ]
             kept = np.arange(len(columns)) if family.repeats else np.unique(columns, return_index=True)[1]
-            for column, start, end in zip(
-                *(part[kept].tolist() for part in (columns, starts, ends)), strict=True
-            ):
-                yield Feature(number, column, passage[start:end])
+            for place, column in zip(kept.tolist(), columns[kept].tolist(), strict=True):
+                yield Feature(number, column, words[place])

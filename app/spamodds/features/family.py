@@ -22,6 +22,10 @@ class Family:
     bits: int
     """The family hashes into `2 ** bits` columns."""
     repeats: bool = False
+    words: Callable[[Any], list[str]] | None = None
+    """For a family whose passage gives its columns, what each of them stands for."""
+    has_levels: bool = False
+    """Whether the columns are the levels of one measure or fact, and not hashes."""
 
 
 def whole_text(text: str) -> str:

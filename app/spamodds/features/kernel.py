@@ -15,8 +15,8 @@ from spamodds.features.alphabets import BLANK, BLANK_SHIFT, FOLLOWS, LAST, LOWER
 
 Array = NDArray[Any]
 
-TOKENS, PAIRS, TRIGRAMS = range(3)
-"""The methods by which a family makes features of a passage."""
+TOKENS, PAIRS, TRIGRAMS, GIVEN = range(4)
+"""The methods by which a family makes features of a passage. With `GIVEN`, each code point is a column."""
 
 PASSAGE, ALPHABET, METHOD, BITS, FIRST_COLUMN, REPEATS = range(6)
 """The columns of a plan, which has a row for each family."""
@@ -77,12 +77,19 @@ def _bucket(method: int, number: u64, scan: Array, shift: u64) -> u64:
 
 @step
 def _append(
-    method: int, found: u64, scan: Array, family: Array, seen: Array, indices: Array, start: u64
+    codes: Array, tokens: u64, scan: Array, family: Array, seen: Array, indices: Array, start: u64
 ) -> u64:
     """Append each feature's column to `indices`, once unless the family counts repeats. Return the end."""
     shift, first, repeats = u64(64 - family[BITS]), u64(family[FIRST_COLUMN]), u64(family[REPEATS])
-    for number in range(found):
-        indices[start + number] = first + _bucket(method, u64(number), scan, shift)
+    method = family[METHOD]
+    if method == GIVEN:
+        found = u64(len(codes))
+        for number in range(found):
+            indices[start + number] = first + u64(codes[number])
+    else:
+        found = _count(method, len(codes), tokens)
+        for number in range(found):
+            indices[start + number] = first + _bucket(method, u64(number), scan, shift)
     if repeats:
         return start + found
     end = start
@@ -138,8 +145,7 @@ def _fill_rows(
                 current = codes[offset : offset + lengths[message, passage]]
                 offset += len(current)
                 tokens = _scan(current, traits[family[ALPHABET]], spellings, scan)
-            found = _count(family[METHOD], len(current), tokens)
-            end = _append(family[METHOD], found, scan, family, seen, indices, end)
+            end = _append(current, tokens, scan, family, seen, indices, end)
             row += 1
             indptr[row] = end
         for entry in range(start, end):

@@ -35,7 +35,7 @@ def as_message(content: Content) -> Message:
     return compose(content) if isinstance(content, str) else content
 
 
-def _as_text(content: Content) -> str:
+def as_text(content: Content) -> str:
     if isinstance(content, str):
         return content
     message = as_message(content)
@@ -46,4 +46,4 @@ def read_as(kind: Kind, contents: Sequence[Content]) -> Sequence[str] | Sequence
     """A text model reads a mail's subject and text, and an e-mail model reads a text as a body."""
     if kind == "email":
         return [as_message(content) for content in contents]
-    return clean_all(cast(Sequence[str], contents) if only_texts(contents) else list(map(_as_text, contents)))
+    return clean_all(cast(Sequence[str], contents) if only_texts(contents) else list(map(as_text, contents)))

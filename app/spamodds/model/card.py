@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from spamodds.features import FAMILIES, Kind
-from spamodds.model.variants import VARIANTS
+from spamodds.model.variants import LEVEL_VARIANTS, VARIANTS
 
 
 class _Frozen(BaseModel):
@@ -24,7 +24,16 @@ class Card(_Frozen):
     variant: str
     features: list[str] = Field(min_length=1, max_length=len(FAMILIES))
     """The names of the feature families, in the order of their columns."""
-    alpha: float = Field(gt=0)
+    alpha: float = Field(ge=0)
+    m: float | None = Field(default=None, ge=0)
+    """If given, smoothing is by the m-estimate, and `alpha` has no part."""
+    p: float | None = Field(default=None, gt=0, lt=1)
+    """The m-estimate's guess at each probability. By default, all outcomes are equally likely."""
+    prior: float | None = Field(default=None, gt=0, lt=1)
+    """The share of spam to expect, if not that in training. A calibration already allows for it."""
+    min_count: int = Field(default=1, ge=1)
+    """A word that was counted less often has no weight."""
+    recipe: str | None = None
     calibration: Calibration | None = None
     """Without one, the probability is plain naive Bayes."""
     messages: dict[str, int] = {}
@@ -41,6 +50,12 @@ class Card(_Frozen):
         for name in self.features:
             if name not in FAMILIES or FAMILIES[name].kind != self.kind:
                 raise ValueError(f"the {self.kind} feature family {name!r} is unknown")
+            if self.variant in LEVEL_VARIANTS and not FAMILIES[name].has_levels:
+                raise ValueError(
+                    f"the {self.variant} variant needs measures or facts, and {name!r} is neither"
+                )
+            if self.variant == "bernoulli" and FAMILIES[name].repeats:
+                raise ValueError(f"the bernoulli variant needs presence, and {name!r} counts repeats")
         if self.calibration and len(self.calibration.slopes) != len(self.features):
             raise ValueError("the calibration does not match the features")
         return self

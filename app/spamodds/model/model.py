@@ -11,7 +11,7 @@ from spamodds.model import scoring
 from spamodds.model.card import Card
 from spamodds.model.counts import Counts
 from spamodds.model.scoring import Floats
-from spamodds.model.variants import VARIANTS
+from spamodds.model.variants import weigh
 
 
 class Model:
@@ -19,7 +19,7 @@ class Model:
         self.card = card
         self.counts = counts
         self.extractor = Extractor(card.features)
-        bias, self.weights = VARIANTS[card.variant](counts, self.extractor.width, card.alpha)
+        bias, self.weights = weigh(counts, self.extractor.widths, card)
         if card.calibration:
             self.intercept, self.slopes = card.calibration.intercept, np.array(card.calibration.slopes)
         else:
