@@ -11,12 +11,33 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+_NO_CORPORA = "set SPAMODDS_CORPORA to the corpora folder to run this test"
+
+
+def _fail_skips_in_ci(report):
+    """CI installs every program that a test needs. Only the corpora may be missing there."""
+    skipped = report.skipped and not hasattr(report, "wasxfail")
+    if skipped and os.environ.get("CI") == "true" and _NO_CORPORA not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"a skip is a failure in CI: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_skips_in_ci((yield))
+
+
 @pytest.fixture(scope="session")
 def corpora():
     """The folder of public corpora. They are not part of the project."""
     folder = os.environ.get("SPAMODDS_CORPORA")
     if not folder:
-        pytest.skip("set SPAMODDS_CORPORA to the corpora folder to run this test")
+        pytest.skip(_NO_CORPORA)
     return Path(folder)
 
 

@@ -3,11 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from spamodds.errors import InputError, ModelFileError, SpamoddsError
+from spamodds.errors import InputError, ModelFileError, SpamoddsError, StoreError
 
 if TYPE_CHECKING:
     from spamodds.classifier import Classifier
     from spamodds.explanation import Clue, Explanation
+    from spamodds.feedback import Learner, Limits, Receipt
     from spamodds.message import compose
     from spamodds.verdict import Verdict, Verdicts
 else:
@@ -16,6 +17,9 @@ else:
         "Classifier": "classifier",
         "Clue": "explanation",
         "Explanation": "explanation",
+        "Learner": "feedback",
+        "Limits": "feedback",
+        "Receipt": "feedback",
         "Verdict": "verdict",
         "Verdicts": "verdict",
         "compose": "message",
@@ -32,8 +36,12 @@ __all__ = [
     "Clue",
     "Explanation",
     "InputError",
+    "Learner",
+    "Limits",
     "ModelFileError",
+    "Receipt",
     "SpamoddsError",
+    "StoreError",
     "Verdict",
     "Verdicts",
     "compose",

@@ -10,8 +10,9 @@ import numpy as np
 from spamodds import defaults
 from spamodds import model as model_file
 from spamodds.errors import InputError
-from spamodds.explanation import Explanation, find_clues, what_was_read
+from spamodds.explanation import Clue, Explanation, find_clues, strongest, what_was_read
 from spamodds.features import Content, Kind, kind_of, only_texts, read_as
+from spamodds.message import parse
 from spamodds.model import Model
 from spamodds.model.scoring import Floats
 from spamodds.verdict import Cutoffs, Verdict, Verdicts
@@ -80,13 +81,15 @@ class Classifier:
     ) -> Explanation:
         """The verdict, its strongest `clues`, and what was read."""
         model = self._by_kind[kind_of(message)]
-        read = read_as(model.card.kind, [message])[0]
-        probability = model.probabilities(model.extractor.extract([read])).item()
+        content = parse(message) if isinstance(message, bytes) else message
+        probability = self._score(model, [content]).item()
         verdict = self._cutoffs(threshold).verdict(probability, model.name)
-        strongest = find_clues(model, read)[:clues]
-        return Explanation(
-            verdict.label, verdict.is_spam, probability, model.name, strongest, what_was_read(read)
-        )
+        found = strongest(self._clues(model, content), clues) if clues else []
+        read = what_was_read(read_as(model.card.kind, [content])[0])
+        return Explanation(verdict.label, verdict.is_spam, probability, model.name, found, read)
+
+    def _clues(self, model: Model, content: Content) -> Iterable[Clue]:
+        return find_clues(model, read_as(model.card.kind, [content])[0])
 
     def _score(self, model: Model, contents: Sequence[Content]) -> Floats:
         return model.probabilities(model.extract(contents))

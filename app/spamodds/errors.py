@@ -19,3 +19,19 @@ class DataError(InputError):
 
 class ModelFileError(SpamoddsError):
     """A model file is missing, damaged or from a newer version."""
+
+
+class AccessError(SpamoddsError):
+    """The token is missing or wrong."""
+
+
+class NotFoundError(SpamoddsError):
+    """No report has the given id."""
+
+
+class StoreError(SpamoddsError):
+    """The feedback store cannot be read or written. Trying again later may work."""
+
+
+class StoreVersionError(StoreError):
+    """The feedback store is from a newer version."""

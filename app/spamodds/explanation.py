@@ -1,8 +1,10 @@
 """Why a message got its verdict."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from spamodds.features import Extractor
 from spamodds.message import Message
 from spamodds.model import Model
 from spamodds.verdict import Verdict
@@ -37,17 +39,28 @@ class Explanation(Verdict):
     read: Read
 
 
-def find_clues(model: Model, message: str | Message) -> list[Clue]:
-    """Sum the weights of the features that stand for the same words."""
+def find_clues(model: Model, message: str | Message) -> Iterator[Clue]:
     scales = model.scales(model.extractor.extract([message])).tolist()
+    return weigh_features(
+        model.extractor, message, lambda family, column: scales[family] * model.weights.item(column)
+    )
+
+
+def weigh_features(
+    extractor: Extractor, message: str | Message, weigh: Callable[[int, int], float]
+) -> Iterator[Clue]:
+    """A clue for each feature. `weigh` takes the number of its family, and its column."""
+    for family, column, words in extractor.describe(message):
+        yield Clue(words, extractor.families[family].field, weigh(family, column))
+
+
+def strongest(clues: Iterable[Clue], count: int) -> list[Clue]:
+    """Sum the clues that stand for the same words, and keep `count` of them."""
     totals: dict[tuple[str, str], float] = defaultdict(float)
-    for family, column, words in model.extractor.describe(message):
-        key = " ".join(words.lower().split()), model.extractor.families[family].field
-        totals[key] += scales[family] * model.weights.item(column)
-    clues = [
-        Clue(words[:MAX_CLUE_LENGTH], field, weight) for (words, field), weight in totals.items() if weight
-    ]
-    return sorted(clues, key=lambda clue: -abs(clue.weight))
+    for clue in clues:
+        totals[" ".join(clue.feature.lower().split()), clue.field] += clue.weight
+    ranked = sorted(totals.items(), key=lambda item: -abs(item[1]))[:count]
+    return [Clue(words[:MAX_CLUE_LENGTH], field, weight) for (words, field), weight in ranked if weight]
 
 
 def what_was_read(message: str | Message) -> Read:

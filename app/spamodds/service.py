@@ -1,23 +1,36 @@
 """What one worker holds, and every protocol shares."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
+from spamodds import defaults
+from spamodds.access import Access
 from spamodds.classifier import Classifier
-from spamodds.message import warm_up
+from spamodds.explanation import Explanation
+from spamodds.features import Content
+from spamodds.feedback import Clerk, Corrected, Learner, Receipt, open_ledger
+from spamodds.feedback.gauges import gauges
+from spamodds.feedback.reports import identify, owner_of, read
+from spamodds.feedback.writer import Lesson
+from spamodds.message import Message, warm_up
 from spamodds.metrics import Meters
 from spamodds.settings import Settings
+from spamodds.verdict import Verdict
 
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
 INLINE_BYTES = 256 << 10
 """Input up to this size takes a few milliseconds at most, and is scored on the event loop."""
+EXPLAIN_COST = 30
+"""Explaining takes about this many times as long as scoring."""
 
 
 def load_classifier(settings: Settings) -> Classifier:
@@ -31,13 +44,96 @@ def load_classifier(settings: Settings) -> Classifier:
     return classifier
 
 
+def _warm_up_learning(base: Classifier) -> None:
+    """Run the kernels of learning once. A user's layer takes next to no memory, unlike the site's."""
+    with Learner(base) as learner:
+        for message in ("Olá", b"Subject: hello"):
+            learner.learn(message, "ham", user="nobody")
+            learner.for_user("nobody").explain(f"{message!s}!")
+            learner.for_user("nobody").predict(message)
+
+
+def _size(content: Content) -> int:
+    return len(content.text if isinstance(content, Message) else content)
+
+
 class Service:
     def __init__(self, settings: Settings, routes: Sequence[str], shared_folder: Path | None) -> None:
         self.settings = settings
-        self.classifier = load_classifier(settings)
+        self.clerk = Clerk(open_ledger(settings))
+        self.access = Access(settings)
+        self.use(load_classifier(settings))
+        _warm_up_learning(self.classifier)
+        self.companions: list[Callable[[], AbstractAsyncContextManager[object]]] = []
+        """What else is to run for as long as the service does, such as other listeners."""
         self.meters = Meters(routes, shared_folder)
         # Python runs one thread at a time, so a second would only take turns away from the event loop.
         self._thread = ThreadPoolExecutor(1, "spamodds-large")
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with self.clerk.following(), AsyncExitStack() as companions:
+            for companion in self.companions:
+                await companions.enter_async_context(companion())
+            yield
+
+    def use(self, base: Classifier) -> None:
+        """Swap the base models in one step. What was learned applies to any of them."""
+        self.classifier = Corrected(base, self.clerk.ledger.memory.site)
+
+    async def classifier_for(self, user: str | None) -> Classifier:
+        if user and (layers := await self.clerk.layers(user)):
+            return Corrected(self.classifier, self.clerk.ledger.memory.site, layers)
+        return self.classifier
+
+    async def score(
+        self, content: Content, user: str | None = None, threshold: float | None = None
+    ) -> Verdict:
+        classifier = await self.classifier_for(user)
+        verdict = await self.run(_size(content), partial(classifier.predict, content, threshold=threshold))
+        self.meters.verdict(verdict)
+        return verdict
+
+    def shows_clues(self, authorised: bool) -> bool:
+        """Once there is feedback, clues tell of other people's messages."""
+        return authorised or not self.clerk.ledger.has_reports
+
+    async def explain(
+        self,
+        content: Content,
+        user: str | None = None,
+        authorised: bool = False,
+        threshold: float | None = None,
+    ) -> Explanation:
+        classifier = await self.classifier_for(user)
+        clues = defaults.CLUES if self.shows_clues(authorised) else 0
+        work = partial(classifier.explain, content, threshold=threshold, clues=clues)
+        explanation = await self.run(_size(content) * EXPLAIN_COST, work)
+        self.meters.verdict(explanation)
+        return explanation
+
+    async def learn(self, content: Content, label: str, user: str | None = None) -> Receipt:
+        """The report is on disk when this returns. Check the token first, here and for forgetting."""
+        lesson = await self.run(_size(content), Lesson.of, content, label, user)
+        receipt = await self.clerk.write(lambda writer: writer.learn(lesson))
+        self.meters.feedback(receipt.status)
+        return receipt
+
+    async def forget(self, id: str) -> bool:
+        """Return whether there was such a report."""
+        forgotten = await self.clerk.write(lambda writer: writer.forget(id))
+        self.meters.feedback("forgotten", forgotten)
+        return forgotten
+
+    async def forget_message(self, content: Content, user: str | None = None) -> bool:
+        return await self.forget(identify(await self.run(_size(content), read, content), owner_of(user)))
+
+    async def erase(self, user: str) -> int:
+        """Forget all of a user's reports, and return their number."""
+        owner = owner_of(user)
+        count = await self.clerk.write(lambda writer: writer.erase(owner))
+        self.meters.feedback("forgotten", count)
+        return count
 
     async def run(
         self, size: int, work: Callable[[*_Arguments], _Result], *arguments: *_Arguments
@@ -56,3 +152,4 @@ class Service:
         for model in self.classifier.models:
             models.add_metric([model.name, model.card.kind, model.card.variant], 1)
         yield models
+        yield from gauges(self.clerk)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from spamodds import defaults
@@ -34,6 +34,31 @@ class Settings(BaseSettings):
     ham_cutoff: float = Field(defaults.HAM_CUTOFF, ge=0, le=1, description="Ham up to this probability.")
     max_body_bytes: int = Field(64 << 20, ge=1, description="The largest request body.")
     max_batch: int = Field(10_000, ge=1, description="The most messages in one batch.")
+    token: SecretStr | None = Field(
+        None,
+        description="The token that feedback needs. By default one is made and kept in the state folder.",
+    )
+    token_for_scoring: bool = Field(False, description="Require the token for scoring too.")
+    database_url: SecretStr | None = Field(
+        None, description="A postgresql:// URL. Feedback goes there instead of into the state folder."
+    )
+    max_reports: int = Field(defaults.MAX_REPORTS, ge=1, le=5_000_000, description="The most reports kept.")
+    max_store_bytes: int = Field(defaults.MAX_STORE_BYTES, ge=1, description="The most reported text kept.")
+    max_user_reports: int = Field(
+        defaults.MAX_USER_REPORTS, ge=1, description="The most reports of one user."
+    )
+
+    @property
+    def store(self) -> str | Path:
+        """Where feedback is kept."""
+        return self.database_url.get_secret_value() if self.database_url else self.state_dir
+
+    @field_validator("database_url")
+    @classmethod
+    def _check_url(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not url.get_secret_value().startswith(("postgresql://", "postgres://")):
+            raise ValueError("it must start with postgresql://")
+        return url
 
     @field_validator("model", mode="before")
     @classmethod

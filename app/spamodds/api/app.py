@@ -6,18 +6,20 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive, Scope, Send
 
-from spamodds.api import openapi, scoring, status
+from spamodds.api import feedback, openapi, scoring, status
 from spamodds.api.bodies import count_values
+from spamodds.api.lean import refusal
+from spamodds.errors import SpamoddsError
 from spamodds.service import Service
 from spamodds.settings import Settings
 
-_LEAN = {route.path: route for route in scoring.ROUTES}
+_LEAN = {route.path: route for route in [*scoring.ROUTES, *feedback.ROUTES]}
 _COUNTED = [*_LEAN, "/health", "/model", "/metrics"]
 
 
@@ -60,23 +62,31 @@ def _build_fastapi(service: Service) -> FastAPI:
         version=version("spamodds"),
         summary="Tells spam from ham, in raw e-mail and short texts.",
         redoc_url=None,
-        exception_handlers={404: _no_such_route, 405: _no_such_route},
+        exception_handlers={404: _no_such_route, 405: _no_such_route, SpamoddsError: _refuse},
+        lifespan=lambda _: service.running(),
     )
     app.state.service = service
     for route in _LEAN.values():
         name, description = route.handler.__name__, route.handler.__doc__
         # `App` answers these. FastAPI holds them for their documentation, and to refuse other methods.
         app.post(route.path, name=name, description=description, **route.documentation)(lambda: None)
+    app.include_router(feedback.router)
     app.include_router(status.router)
     app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
 
     def document() -> dict[str, Any]:
         schema = FastAPI.openapi(app)
         schema["components"]["schemas"].update(openapi.SCHEMAS)
+        schema["components"]["securitySchemes"] = openapi.SECURITY_SCHEMES
         return schema
 
     app.openapi = document  # type: ignore[method-assign]
     return app
+
+
+async def _refuse(request: Request, error: SpamoddsError) -> Response:
+    body, status, headers = refusal(error)
+    return Response(body, status, {name.decode(): value.decode() for name, value in headers})
 
 
 async def _no_such_route(request: Request, error: HTTPException) -> JSONResponse:

@@ -34,12 +34,16 @@ class JsonMessage(TypedDict, total=False):
     email_base64: Annotated[str | None, Field(description="The raw source of any e-mail, in base64.")]
 
 
+class LabelledMessage(JsonMessage, total=False):
+    label: str | None
+
+
 @with_config(cache_strings="keys")
 class Batch(TypedDict):
     messages: list[Annotated[str | JsonMessage, Field(union_mode="left_to_right")]]
 
 
-_MESSAGE, _BATCH = TypeAdapter(JsonMessage), TypeAdapter(Batch)
+_MESSAGE, _LABELLED, _BATCH = TypeAdapter(JsonMessage), TypeAdapter(LabelledMessage), TypeAdapter(Batch)
 _MESSAGE_HINT = 'send {"text": "..."}, {"email": "..."}, or a raw e-mail as message/rfc822'
 _BATCH_HINT = 'send {"messages": ["a text", {"email": "..."}]}'
 _LOOKS_LIKE_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{|\[\s*["\[\]{])').match
@@ -49,11 +53,17 @@ _QUOTE, _BACKSLASH, _COMMA, _BRACKET, _BRACE = b'"\\,[{'
 
 
 def read_message(call: Call, max_batch: int) -> Content:
-    media_type = _media_type(call, _MESSAGE_HINT)
-    # curl calls whatever it sends a form, so only these two labels are believed.
-    if media_type == b"application/json" or (media_type != b"message/rfc822" and _LOOKS_LIKE_JSON(call.body)):
+    if _is_json(call):
         return _content(_validate(_MESSAGE, call.body, max_batch, _MESSAGE_HINT))
     return call.body
+
+
+def read_labelled(call: Call, max_batch: int) -> tuple[Content, str | None]:
+    """A message, and the label that its JSON may carry."""
+    if _is_json(call):
+        message = _validate(_LABELLED, call.body, max_batch, _MESSAGE_HINT)
+        return _content(message), message.get("label")
+    return call.body, None
 
 
 def read_batch(call: Call, max_batch: int) -> list[Content]:
@@ -68,6 +78,14 @@ def read_batch(call: Call, max_batch: int) -> list[Content]:
             except InputError as error:
                 raise InputError(f"messages[{index}]: {error}") from None
     return items
+
+
+def _is_json(call: Call) -> bool:
+    media_type = _media_type(call, _MESSAGE_HINT)
+    # curl calls whatever it sends a form, so only these two labels are believed.
+    if media_type == b"application/json":
+        return True
+    return media_type != b"message/rfc822" and bool(_LOOKS_LIKE_JSON(call.body))
 
 
 def _media_type(call: Call, hint: str) -> bytes:

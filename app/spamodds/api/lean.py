@@ -9,11 +9,17 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from spamodds.api.statuses import status_of
-from spamodds.errors import SpamoddsError, TooLargeError
+from spamodds.errors import AccessError, SpamoddsError, TooLargeError
 from spamodds.service import Service
 
 _JSON = (b"content-type", b"application/json")
 _NO_QUERY: dict[str, str] = {}
+
+
+def _parse_query(query: bytes) -> dict[str, str]:
+    # Two user names that differ only in bytes that are not UTF-8 must not become one.
+    text = query.decode(errors="surrogateescape")
+    return dict(parse_qsl(text, keep_blank_values=True, errors="surrogateescape"))
 
 
 class Call:
@@ -24,7 +30,7 @@ class Call:
     def __init__(self, scope: Scope) -> None:
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         query = scope["query_string"]
-        self.query = dict(parse_qsl(query.decode("latin-1"), keep_blank_values=True)) if query else _NO_QUERY
+        self.query = _parse_query(query) if query else _NO_QUERY
         self.body = b""
 
 
@@ -32,6 +38,11 @@ class Reply(NamedTuple):
     body: bytes
     status: int = 200
     headers: tuple[tuple[bytes, bytes], ...] = (_JSON,)
+
+
+def refusal(error: SpamoddsError) -> Reply:
+    challenge = [(b"www-authenticate", b"Bearer")] if isinstance(error, AccessError) else []
+    return Reply(orjson.dumps({"detail": str(error)}), status_of(error), (_JSON, *challenge))
 
 
 Handler = Callable[[Service, Call], Awaitable[Reply]]
@@ -43,15 +54,18 @@ class LeanRoute(NamedTuple):
     path: str
     handler: Handler
     documentation: dict[str, Any]
+    needs_token: bool = False
 
     async def answer(self, service: Service, scope: Scope, receive: Receive, send: Send) -> int:
         """Send the reply, and return its status."""
         try:
             call = Call(scope)
+            if self.needs_token or service.settings.token_for_scoring:
+                service.access.require(call.headers)
             call.body = await _read_body(call, receive, service.settings.max_body_bytes)
             body, status, headers = await self.handler(service, call)
         except SpamoddsError as error:
-            body, status, headers = Reply(orjson.dumps({"detail": str(error)}), status_of(error))
+            body, status, headers = refusal(error)
         except ClientDisconnect:
             return 400
         length = (b"content-length", b"%d" % len(body))

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from spamodds.api.bodies import Batch
+from spamodds.feedback.reports import MAX_USER_LENGTH
 
 Json = dict[str, Any]
 
@@ -51,17 +52,42 @@ THRESHOLD: Json = {
     "description": "Asks for a two-way answer: `spam` from this probability up, else `ham`.",
     "schema": {"type": "number", "exclusiveMinimum": 0, "maximum": 1},
 }
+LABEL: Json = {
+    "name": "label",
+    "in": "query",
+    "description": "What the message really is. A JSON message may carry `label` itself instead.",
+    "schema": {"type": "string", "enum": ["spam", "ham"]},
+}
+_USER: Json = {
+    "name": "user",
+    "in": "query",
+    "description": "Selects this user's own learning, on top of the site's. It needs the token.",
+    "schema": {"type": "string", "minLength": 1, "maxLength": MAX_USER_LENGTH},
+}
+SECURITY_SCHEMES: Json = {"token": {"type": "http", "scheme": "bearer"}}
+TOKEN: Json = {"token": []}
+
+_REFUSALS = {
+    401: "The token is missing or wrong",
+    404: "No such report",
+    413: "Past a limit",
+    415: "A form upload or a compressed body",
+    422: "Not a valid request",
+    503: "The feedback store is unavailable",
+}
 
 
-def describe(takes: Json, returns: type, *parameters: Json) -> Json:
-    refusals = {413: "Past a limit", 415: "A form upload or a compressed body", 422: "Not a valid request"}
+def refusals(*statuses: int) -> dict[int | str, Json]:
+    return {status: {"model": Error, "description": _REFUSALS[status]} for status in statuses}
+
+
+def describe(takes: Json, returns: type, *parameters: Json, needs_token: bool = False) -> Json:
     return {
         "response_model": returns,
-        "responses": {
-            status: {"model": Error, "description": meaning} for status, meaning in refusals.items()
-        },
+        "responses": refusals(401, 413, 415, 422, 503),
         "openapi_extra": {
             "requestBody": {"required": True, "content": takes},
-            "parameters": list(parameters),
+            "parameters": [*parameters, _USER],
+            "security": [TOKEN] if needs_token else [{}, TOKEN],
         },
     }

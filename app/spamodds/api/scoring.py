@@ -12,15 +12,14 @@ from numpy.typing import NDArray
 from spamodds.api import openapi
 from spamodds.api.bodies import read_batch, read_message
 from spamodds.api.lean import Call, LeanRoute, Reply
+from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.explanation import Explanation
-from spamodds.service import Service
+from spamodds.feedback.reports import owner_of
+from spamodds.service import EXPLAIN_COST, Service
 from spamodds.verdict import LABELS, Verdict, Verdicts
 
 _Verdict = TypeVar("_Verdict", bound=Verdict)
-
-_EXPLAIN_COST = 30
-"""Explaining takes about this many times as long as scoring."""
 
 
 @dataclass(slots=True)
@@ -43,6 +42,11 @@ def _threshold(call: Call) -> float | None:
         raise InputError("threshold must be a number above 0 and at most 1, such as 0.5") from None
 
 
+async def _users_classifier(service: Service, call: Call) -> Classifier:
+    service.access.require(call.headers)
+    return await service.classifier_for(owner_of(call.query["user"]))
+
+
 def _judge(judge: Callable[..., _Verdict], call: Call, max_batch: int) -> _Verdict:
     return judge(read_message(call, max_batch), threshold=_threshold(call))
 
@@ -55,32 +59,42 @@ async def _verdict(service: Service, call: Call, judge: Callable[..., _Verdict],
 
 async def predict(service: Service, call: Call) -> Reply:
     """Label one message `spam`, `ham` or `unsure`."""
-    return Reply(orjson.dumps(await _verdict(service, call, service.classifier.predict)))
+    classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
+    return Reply(orjson.dumps(await _verdict(service, call, classifier.predict)))
 
 
 async def predict_proba(service: Service, call: Call) -> Reply:
     """The probability that one message is spam, and that it is ham."""
-    verdict = await _verdict(service, call, service.classifier.predict)
+    classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
+    verdict = await _verdict(service, call, classifier.predict)
     return Reply(
         orjson.dumps(Probabilities(verdict.spam_probability, 1 - verdict.spam_probability, verdict.model))
     )
 
 
 async def explain(service: Service, call: Call) -> Reply:
-    """The verdict on one message, with its strongest clues and what was read."""
-    return Reply(orjson.dumps(await _verdict(service, call, service.classifier.explain, _EXPLAIN_COST)))
+    """The verdict on one message, with its strongest clues and what was read.
+
+    Once there is any feedback, it needs the token.
+    """
+    if not service.shows_clues(authorised=False):
+        service.access.require(call.headers)
+    classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
+    return Reply(orjson.dumps(await _verdict(service, call, classifier.explain, EXPLAIN_COST)))
 
 
 async def batch(service: Service, call: Call) -> Reply:
     """The verdicts on many messages, in order."""
-    verdicts, body = await service.run(len(call.body), _judge_batch, service, call)
+    classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
+    verdicts, body = await service.run(
+        len(call.body), _judge_batch, classifier, call, service.settings.max_batch
+    )
     service.meters.batch(verdicts)
     return Reply(body)
 
 
-def _judge_batch(service: Service, call: Call) -> tuple[Verdicts, bytes]:
-    messages = read_batch(call, service.settings.max_batch)
-    verdicts = service.classifier.predict_many(messages, threshold=_threshold(call))
+def _judge_batch(classifier: Classifier, call: Call, max_batch: int) -> tuple[Verdicts, bytes]:
+    verdicts = classifier.predict_many(read_batch(call, max_batch), threshold=_threshold(call))
     return verdicts, _render(verdicts)
 
 

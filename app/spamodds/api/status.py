@@ -9,6 +9,7 @@ from prometheus_client.core import Metric
 from prometheus_client.exposition import choose_encoder
 from pydantic import BaseModel
 
+from spamodds.feedback import Summary
 from spamodds.model import Card
 from spamodds.service import Service
 
@@ -28,6 +29,7 @@ class Cards(BaseModel):
     models: list[NamedCard]
     spam_cutoff: float
     ham_cutoff: float
+    feedback: Summary
 
 
 @router.get("/health")
@@ -39,16 +41,22 @@ async def health(request: Request) -> Health:
 
 @router.get("/model")
 async def model(request: Request) -> Cards:
-    """Each model's card: how it was made, from whose data, and how well it did on held-out messages."""
-    classifier = request.app.state.service.classifier
+    """Each model's card: how it was made, from whose data, and how well it did on held-out messages.
+
+    `feedback` counts the reports that were learned on top.
+    """
+    service: Service = request.app.state.service
+    summary, classifier = await service.clerk.summarise(), service.classifier
     cards = [NamedCard(model=model.name, **dict(model.card)) for model in classifier.models]
-    return Cards(models=cards, spam_cutoff=classifier.cutoffs.spam, ham_cutoff=classifier.cutoffs.ham)
+    cutoffs = classifier.cutoffs
+    return Cards(models=cards, spam_cutoff=cutoffs.spam, ham_cutoff=cutoffs.ham, feedback=summary)
 
 
 @router.get("/metrics", responses={200: {"content": {"text/plain": {}, "application/openmetrics-text": {}}}})
 async def metrics(request: Request) -> Response:
     """Prometheus text. With `Accept: application/json`, the same counters and the held-out figures."""
     service: Service = request.app.state.service
+    await service.clerk.summarise()
     accepted = request.headers.get("accept", "")
     if "application/json" in accepted:
         evaluation = {model.name: model.card.evaluation for model in service.classifier.models}

@@ -1,6 +1,6 @@
 """Errors to HTTP statuses."""
 
-from spamodds.errors import InputError, SpamoddsError, TooLargeError
+from spamodds.errors import AccessError, InputError, NotFoundError, SpamoddsError, TooLargeError
 
 
 class UnsupportedBodyError(InputError):
@@ -8,6 +8,8 @@ class UnsupportedBodyError(InputError):
 
 
 _STATUSES: dict[type, int] = {
+    AccessError: 401,
+    NotFoundError: 404,
     TooLargeError: 413,
     UnsupportedBodyError: 415,
     InputError: 422,

@@ -11,6 +11,7 @@ from spamodds.verdict import LABELS, Verdict, Verdicts
 
 OTHER = "other"
 _STATUSES = ("400", "401", "403", "404", "405", "408", "413", "415", "422", "429", "500", "503", OTHER)
+_OUTCOMES = ("learned", "relabelled", "unchanged", "forgotten")
 _SECONDS = (0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 _SIZES = (1, 10, 100, 1000, 10_000)
 _PROBABILITIES = (0.001, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.999)
@@ -30,6 +31,7 @@ class Meters:
         self._probabilities = board.declare(
             "spamodds_spam_probability", "Probabilities given.", _PROBABILITIES
         )[()]
+        self._feedback = board.declare("spamodds_feedback", "Reports taken or taken back.", status=_OUTCOMES)
 
     def request(self, route: str, status: int, seconds: float) -> None:
         requests, latency = self._routes.get(route) or self._routes[OTHER]
@@ -48,6 +50,9 @@ class Meters:
         counts = np.bincount(verdicts.cutoffs.rank(verdicts.probabilities), minlength=len(LABELS))
         for label, count in zip(LABELS, counts.tolist(), strict=True):
             self._verdicts[label].add(count)
+
+    def feedback(self, status: str, count: int = 1) -> None:
+        self._feedback[status,].add(count)
 
     def collect(self) -> Iterator[Metric]:
         return self._board.collect()

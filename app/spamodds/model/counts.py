@@ -27,8 +27,8 @@ class Counts(NamedTuple):
 
 
 @kernel
-def _add(
-    table: NDArray[np.int64],
+def add_counts(
+    table: NDArray[np.signedinteger],
     bounds: NDArray[np.int64],
     indices: NDArray[np.uint32],
     labels: NDArray[np.bool_],
@@ -60,7 +60,7 @@ class Tally:
 
     def add(self, matrix: Matrix, labels: NDArray[np.bool_], amounts: NDArray[np.int64]) -> None:
         """Count each message `amounts / UNIT` times under its label. A negative amount takes it back."""
-        _add(self.table, matrix.bounds.copy(), matrix.indices, labels, amounts)
+        add_counts(self.table, matrix.bounds.copy(), matrix.indices, labels, amounts)
         self.messages += (amounts[~labels].sum(), amounts[labels].sum())
 
     def merge(self, counts: Counts) -> None:

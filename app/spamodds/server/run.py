@@ -13,7 +13,7 @@ from uvicorn.supervisors import Multiprocess
 
 from spamodds.api import App
 from spamodds.errors import InputError
-from spamodds.service import load_classifier
+from spamodds.service import Service
 from spamodds.settings import Settings
 
 UVICORN_OPTIONS: dict[str, Any] = {
@@ -55,8 +55,8 @@ def serve(settings: Settings) -> None:
         _announce(listener)
         uvicorn.Server(uvicorn.Config(app, **UVICORN_OPTIONS)).run([listener])
         return
-    # A bad model file is reported once, here, and the workers find the kernels already compiled.
-    load_classifier(settings)
+    # A bad model file or store is reported once, here, and the workers find the kernels already compiled.
+    Service(settings, [], None).clerk.ledger.close()
     listener = _listen(settings.host, settings.port)
     with tempfile.TemporaryDirectory(prefix="spamodds-") as folder:
         factory = partial(_create_app, settings, Path(folder))

@@ -1,0 +1,53 @@
+"""A classifier with what was learned on top."""
+
+from collections.abc import Iterable, Sequence
+
+from spamodds.classifier import Classifier
+from spamodds.explanation import Clue
+from spamodds.features import Content, Matrix, kind_of, read_as
+from spamodds.feedback import traces
+from spamodds.feedback.clues import correct_clues
+from spamodds.feedback.layer import REPORTED, Layer, Layers
+from spamodds.feedback.reports import Read, identify, read
+from spamodds.model import Model
+from spamodds.model.counts import HAM, SPAM
+from spamodds.model.scoring import Floats
+
+
+class Corrected(Classifier):
+    """The base models, corrected by the site's layers and then a user's. It sees the layers change."""
+
+    def __init__(self, base: Classifier, *owners: Layers) -> None:
+        super().__init__(base.models, spam_cutoff=base.cutoffs.spam, ham_cutoff=base.cutoffs.ham)
+        self._owners = owners
+
+    def _score(self, model: Model, contents: Sequence[Content]) -> Floats:
+        if not any(self._owners):
+            return model.probabilities(model.extract(contents))
+        kind = kind_of(contents[0])
+        messages = read_as(kind, contents)
+        matrix = model.extractor.extract(messages) if model.card.kind == kind else model.extract(messages)
+        probabilities, features = model.probabilities(matrix), None
+        for layers in self._owners:
+            if layer := layers.get(kind):
+                features = features or traces.retrace(kind, messages, model.card.features, matrix)
+                self._correct(layer, probabilities, features, messages)
+        return probabilities
+
+    def _correct(
+        self, layer: Layer, probabilities: Floats, features: Matrix, messages: Sequence[Read]
+    ) -> None:
+        if familiar := layer.correct(probabilities, features):
+            labels = layer.recall([identify(messages[place], layer.owner) for place in familiar])
+            for place, label in zip(familiar, labels, strict=True):
+                if label == SPAM:
+                    probabilities[place] = max(probabilities[place], REPORTED, self.cutoffs.spam)
+                elif label == HAM:
+                    probabilities[place] = min(probabilities[place], 1 - REPORTED, self.cutoffs.ham / 2)
+
+    def _clues(self, model: Model, content: Content) -> Iterable[Clue]:
+        clues, kind, message = super()._clues(model, content), kind_of(content), read(content)
+        for layers in self._owners:
+            if layer := layers.get(kind):
+                clues = correct_clues(layer, message, clues)
+        return clues

@@ -1,0 +1,111 @@
+"""What one owner has taught about one kind of message."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from spamodds.features import Kind, Matrix
+from spamodds.feedback import scoring
+from spamodds.feedback.calibration import Calibration
+from spamodds.feedback.reports import SITE
+from spamodds.feedback.scoring import INTERCEPT, SLOPES
+from spamodds.feedback.tables import HashTable, Keys, Table
+from spamodds.feedback.traces import EXTRACTORS, WORDING
+from spamodds.model import UNIT
+from spamodds.model.counts import HAM, SPAM
+from spamodds.model.scoring import Floats
+
+REPORTED = 0.999
+"""A message that was reported has its label with at least this probability."""
+
+ALPHA = 0.25
+GAIN = 8
+SOFTNESS = 2.5
+HALF_TRUST = 30
+KEPT = 0.15
+LEAN = 0.5
+NEAR = 6.0
+
+
+class Layer:
+    """Naive Bayes counts of the owner's reports, and marks by which their messages are known again."""
+
+    def __init__(self, owner: str, kind: Kind) -> None:
+        self.owner, self.kind = owner, kind
+        width = EXTRACTORS[kind].width
+        self.counts = Table(np.zeros((width, 2), np.int32)) if owner == SITE else HashTable()
+        self.marks = HashTable()
+        self.reports = [0, 0]
+        self.amounts = [0, 0]
+        self.calibrations: dict[int, Calibration] = {}
+        """By the number of the report that carries each. The newest is in force."""
+        self.set_dials()
+
+    @property
+    def calibration(self) -> Calibration:
+        return (
+            self.calibrations[max(self.calibrations)] if self.calibrations else Calibration.prior(self.kind)
+        )
+
+    def count(self, id: str, features: Matrix, spam: int, amount: int) -> None:
+        """Add a report, or with a negative `amount` take it back."""
+        sign = 1 if amount > 0 else -1
+        self.counts.add(features.indices, spam, amount)
+        self.marks.add(np.concatenate([self._signatures(features), _id_keys([id])]), spam, sign)
+        self.reports[spam] += sign
+        self.amounts[spam] += amount
+
+    def set_dials(self) -> None:
+        """Work out, from the totals and the calibration, the numbers that scoring needs."""
+        ham, spam = (amount + UNIT for amount in self.amounts)
+        # Smoothing is shared out as the amounts are, so that a feature never seen has no weight.
+        scales = [(ham + spam) / (2 * ALPHA * UNIT * amount) for amount in (ham, spam)]
+        fewer = min(self.reports) ** 2
+        trust = fewer / (fewer + HALF_TRUST**2)
+        shares = [1 - trust * (1 - KEPT), trust, LEAN * (1 - trust), NEAR * (1 - trust)]
+        self.dials = np.array([*scales, *shares, *self.calibration.coefficients])
+
+    def evidence(self, features: Matrix, spam: int = 0, amount: int = 0) -> Floats:
+        """Each family's evidence on one message, with its own `amount` left out."""
+        own = (0, amount) if spam else (amount, 0)
+        return scoring.evidence(features.indptr, *self.counts.find(features.indices), self.dials, own)
+
+    def amount_for(self, features: Matrix, spam: int) -> int:
+        """How much a new report is to count: more, the nearer the layer comes to getting it wrong."""
+        log_odds = self.dials[INTERCEPT] + self.evidence(features) @ self.dials[SLOPES:]
+        margin = log_odds if spam else -log_odds
+        doubt = (1 - math.tanh(margin / SOFTNESS / 2)) / 2
+        return round(UNIT * (1 + GAIN * doubt * self.dials[scoring.TRUST]))
+
+    def correct(self, probabilities: Floats, features: Matrix) -> list[int]:
+        """Correct the probabilities in place. Return the messages that `recall` may know."""
+        counts, marks = self.counts.find(features.indices), self.marks.find(self._signatures(features))
+        familiar: list[int] = scoring.correct(
+            probabilities, features.indptr, *counts, *marks, self.dials, WORDING[self.kind]
+        ).tolist()
+        return familiar
+
+    def likeness(self, features: Matrix) -> float:
+        """How like reported spam (up to 1) or ham (down to -1) one message is."""
+        return scoring.likeness(*self.marks.find(self._signatures(features)))
+
+    def recall(self, ids: Sequence[str]) -> list[int | None]:
+        """For each id, `SPAM` or `HAM` if it was so reported."""
+        rows, places = self.marks.find(_id_keys(ids))
+        found = rows[places].tolist()
+        return [
+            SPAM if one[SPAM] and other[SPAM] else HAM if one[HAM] and other[HAM] else None
+            for one, other in zip(found[::2], found[1::2], strict=True)
+        ]
+
+    def _signatures(self, features: Matrix) -> Keys:
+        return scoring.signatures(features.indptr, features.indices, WORDING[self.kind], features.families)
+
+
+def _id_keys(ids: Sequence[str]) -> Keys:
+    """Two keys for each id, since one alone could be another's by chance."""
+    return np.array([int(id[start : start + 8], 16) >> 1 for id in ids for start in (0, 8)], np.uint32)
+
+
+Layers = dict[Kind, Layer]

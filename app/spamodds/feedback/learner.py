@@ -1,0 +1,80 @@
+"""Learning and forgetting in the library."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Self
+
+from spamodds.classifier import Classifier
+from spamodds.features import Content
+from spamodds.feedback.corrected import Corrected
+from spamodds.feedback.ledger import Ledger, Summary
+from spamodds.feedback.reports import Limits, Receipt, identify, owner_of, read
+from spamodds.feedback.store import Place, connect
+from spamodds.feedback.writer import Lesson
+
+_GROUP = 128
+
+
+class Learner(Corrected):
+    """A classifier that learns from corrections. Safe to share between threads.
+
+    `store` is a state folder or a PostgreSQL URL. Without one, what is learned stays in memory.
+    """
+
+    def __init__(
+        self, base: Classifier, store: Place = None, *, limits: Limits | None = None, read_only: bool = False
+    ) -> None:
+        self._ledger = Ledger(connect(store, read_only=read_only), limits or Limits())
+        self._ledger.refresh()
+        super().__init__(base, self._ledger.memory.site)
+
+    def for_user(self, user: str) -> Classifier:
+        """A classifier with the user's own learning on top of the site's. Ask for it anew for each use."""
+        return Corrected(self, self._ledger.memory.site, self._ledger.layers(owner_of(user)))
+
+    def learn(self, message: Content, label: str, *, user: str | None = None) -> Receipt:
+        """Learn that a message is `spam` or `ham`. The report is in the store when this returns."""
+        return self.learn_many([(message, label)], user=user)[0]
+
+    def learn_many(
+        self, labelled: Iterable[tuple[Content, str]], *, user: str | None = None
+    ) -> list[Receipt]:
+        """The same as `learn` on each message and label in turn, but with fewer waits for the disk."""
+        return list(teach(self._ledger, (Lesson.of(message, label, user) for message, label in labelled)))
+
+    def forget(self, id: str) -> bool:
+        """Take a report back. Return whether there was one."""
+        with self._ledger.writing() as writer:
+            return writer.forget(id)
+
+    def forget_message(self, message: Content, *, user: str | None = None) -> bool:
+        return self.forget(identify(read(message), owner_of(user)))
+
+    def erase(self, user: str) -> int:
+        """Forget all of a user's reports, and return their number."""
+        with self._ledger.writing() as writer:
+            return writer.erase(user)
+
+    def refresh(self) -> None:
+        """Take in what other processes have written to the store."""
+        self._ledger.refresh()
+
+    def summary(self) -> Summary:
+        return self._ledger.summary()
+
+    def close(self) -> None:
+        self._ledger.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def teach(ledger: Ledger, lessons: Iterable[Lesson]) -> Iterator[Receipt]:
+    lessons = iter(lessons)
+    while group := list(islice(lessons, _GROUP)):
+        with ledger.writing() as writer:
+            receipts = [writer.learn(lesson) for lesson in group]
+        yield from receipts

@@ -1,0 +1,120 @@
+"""The compiled steps of scoring with what was learned."""
+
+import math
+
+import numpy as np
+from numpy import uint64 as u64
+from numpy.typing import NDArray
+
+from spamodds.compiled import kernel, step
+from spamodds.feedback.tables import Keys, Rows
+from spamodds.model.counts import HAM, SPAM
+from spamodds.model.scoring import Floats
+
+BANDS = 6
+"""A signature has this many keys. Two messages share each with a chance of their overlap, squared."""
+
+HAM_SCALE, SPAM_SCALE, KEEP, TRUST, LEAN, NEAR, INTERCEPT, SLOPES = range(8)
+"""The places in a layer's dials. One slope for each family ends them."""
+
+MAX_LOG_ODDS = 36.0
+"""Beyond this, a probability rounds to 1."""
+
+_HASHES = np.random.Generator(np.random.PCG64(0)).bit_generator.random_raw(2 * BANDS).astype(np.uint32) | 1
+_MIX = u64(0x9E3779B97F4A7C15)
+_RATIOS_PER_LOG = 24
+
+
+@kernel
+def signatures(indptr: NDArray[np.int64], indices: Keys, family: int, families: int) -> Keys:
+    """Return each message's MinHash signature over one family, end to end."""
+    keys = np.empty((len(indptr) - 1) // families * BANDS, np.uint32)
+    least = np.empty(2 * BANDS, np.uint32)
+    for message in range(len(keys) // BANDS):
+        row = message * families + family
+        least[:] = 0xFFFFFFFF
+        for entry in range(u64(indptr[row]), u64(indptr[row + 1])):
+            column = indices[entry]
+            for number in range(2 * BANDS):
+                least[number] = min(least[number], np.uint32(column * _HASHES[number]))
+        for band in range(BANDS):
+            pair = u64(least[2 * band]) << u64(32) | u64(least[2 * band + 1])
+            keys[message * BANDS + band] = pair * _MIX >> u64(33)
+    return keys
+
+
+@step
+def _evidence(rows: Rows, places: Keys, start: int, end: int, dials: Floats, own: tuple[int, int]) -> float:
+    """The sum of the features' log ratios, over the root of their number. `own` counts are left out."""
+    score, ham_scale, spam_scale = 0.0, dials[HAM_SCALE], dials[SPAM_SCALE]
+    # One logarithm serves many features, but not so many that their product could overflow.
+    for first in range(start, end, _RATIOS_PER_LOG):
+        above = below = 1.0
+        for entry in range(u64(first), u64(min(first + _RATIOS_PER_LOG, end))):
+            place = places[entry]
+            above *= 1 + (rows[place, SPAM] - own[SPAM]) * spam_scale
+            below *= 1 + (rows[place, HAM] - own[HAM]) * ham_scale
+        score += math.log(above / below)
+    return score / math.sqrt(end - start + 1)
+
+
+@kernel
+def evidence(
+    indptr: NDArray[np.int64], rows: Rows, places: Keys, dials: Floats, own: tuple[int, int]
+) -> Floats:
+    """Return the evidence of each row of a matrix whose columns are at `places` in `rows`."""
+    result = np.empty(len(indptr) - 1)
+    for row in range(len(result)):
+        result[row] = _evidence(rows, places, indptr[row], indptr[row + 1], dials, own)
+    return result
+
+
+@step
+def _likeness(marks: Rows, places: Keys, first: int) -> tuple[float, int]:
+    """How like reported spam (up to 1) or ham (down to -1) a signature is, and how many bands were seen."""
+    votes, seen = 0.0, 0
+    for band in range(first, first + BANDS):
+        ham, spam = marks[places[band], HAM], marks[places[band], SPAM]
+        if ham | spam:
+            votes += (spam - ham) / (spam + ham) / BANDS
+            seen += 1
+    return votes * abs(votes), seen
+
+
+@kernel
+def likeness(marks: Rows, places: Keys) -> float:
+    return _likeness(marks, places, 0)[0]
+
+
+@kernel
+def correct(
+    probabilities: Floats,
+    indptr: NDArray[np.int64],
+    rows: Rows,
+    places: Keys,
+    marks: Rows,
+    mark_places: Keys,
+    dials: Floats,
+    wording: int,
+) -> NDArray[np.int64]:
+    """Correct the probabilities in place. Return the messages that may be the very ones reported."""
+    families = len(dials) - SLOPES
+    familiar, count = np.empty(len(probabilities), np.int64), 0
+    for message, given in enumerate(probabilities):
+        first, own = message * families, 0.0
+        if indptr[first] == indptr[first + families]:
+            continue
+        for family in range(families):
+            start, end = indptr[first + family], indptr[first + family + 1]
+            if dials[SLOPES + family]:
+                own += dials[SLOPES + family] * _evidence(rows, places, start, end, dials, (0, 0))
+        alike, seen = _likeness(marks, mark_places, message * BANDS)
+        familiar[count] = message
+        count += seen == BANDS
+        # Mails with no words all have one signature, and are not alike for that.
+        alike *= indptr[first + wording] < indptr[first + wording + 1]
+        below = min(max(math.log(given / (1 - given)), -MAX_LOG_ODDS), MAX_LOG_ODDS)
+        log_odds = dials[KEEP] * below + dials[TRUST] * (dials[INTERCEPT] + own)
+        log_odds += dials[LEAN] * own / (1 + abs(own)) + dials[NEAR] * alike
+        probabilities[message] = 1 / (1 + math.exp(-log_odds))
+    return familiar[:count]

@@ -1,0 +1,79 @@
+"""SQLite, in the state folder."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from spamodds.defaults import STORE_FILE
+from spamodds.feedback.store.database import WAIT_SECONDS
+
+_WRITER_SETTINGS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "secure_delete = ON",
+    f"journal_size_limit = {16 << 20}",
+)
+
+
+class Sqlite:
+    errors: tuple[type[Exception], ...] = (sqlite3.Error, OSError)
+    find_table = "SELECT 1 FROM sqlite_master WHERE name = ?"
+
+    def __init__(self, folder: Path | None, read_only: bool) -> None:
+        self.types = {"key": "INTEGER", "bytes": "BLOB"}
+        self._file = folder and folder.absolute() / STORE_FILE
+        self._read_only = read_only
+        self._connection: sqlite3.Connection | None = None
+        self._writes = False
+        self._turn: AbstractContextManager[object] = nullcontext()
+        if self._file:
+            # Before 3.51.3, a checkpoint that meets another connection's commit can corrupt a WAL database
+            # (sqlite.org/wal.html#walresetbug). Both happen only under this lock.
+            self._turn = FileLock(f"{self._file}.lock", WAIT_SECONDS, mode=0o600, poll_interval=0.001)
+
+    @contextmanager
+    def transaction(self, write: bool) -> Iterator[None]:
+        if write and not self._writes and self._file:
+            # A reader's connection may date from when the folder could not be written.
+            self.close()
+        connection = self._connection = self._connection or self._open(write)
+        with self._turn if write else nullcontext():
+            if write and not self._writes:
+                for setting in _WRITER_SETTINGS:
+                    connection.execute(f"PRAGMA {setting}")
+                self._writes = True
+            with connection:
+                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield
+
+    def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        assert self._connection
+        return self._connection.execute(sql, values).fetchall()
+
+    def scrub(self) -> None:
+        with suppress(*self.errors), self._turn:
+            self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        if self._connection and self._file:
+            self._connection.close()
+            self._connection, self._writes = None, False
+
+    def _open(self, write: bool) -> sqlite3.Connection:
+        address = self._address(self._file, write) if self._file else ":memory:"
+        return sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+
+    def _address(self, file: Path, write: bool) -> str:
+        if not self._read_only and not file.exists():
+            file.parent.mkdir(0o700, parents=True, exist_ok=True)
+            # SQLite gives its other files the mode of this one.
+            with suppress(FileExistsError):
+                file.touch(0o600, exist_ok=False)
+        # Where no WAL file can be made, only a database that is declared immutable can be read.
+        frozen = not (write or os.access(file.parent, os.W_OK) or Path(f"{file}-wal").exists())
+        return f"{file.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
