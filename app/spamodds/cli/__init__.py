@@ -6,8 +6,10 @@ import sys
 import typer
 
 from spamodds.cli.classify import classify
+from spamodds.cli.learn import ManyPaths, erase, forget, learn
 from spamodds.cli.serve import serve
 from spamodds.cli.train import train
+from spamodds.cli.transfer import export, import_
 from spamodds.errors import SpamoddsError
 
 app = typer.Typer(
@@ -18,6 +20,11 @@ app = typer.Typer(
 )
 for command in (serve, train, classify):
     app.command()(command)
+app.command(cls=ManyPaths)(learn)
+app.command()(forget)
+app.command()(erase)
+app.command()(export)
+app.command("import")(import_)
 
 
 @app.callback(invoke_without_command=True)

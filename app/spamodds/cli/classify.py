@@ -9,6 +9,7 @@ import orjson
 import typer
 
 from spamodds import defaults
+from spamodds.cli.stores import StateDir, User, with_feedback
 from spamodds.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,11 +44,16 @@ def classify(
     threshold: Annotated[float | None, typer.Option(help="Answer spam or ham at this probability.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show the strongest clues.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    feedback: Annotated[bool, typer.Option(help="Apply what the local store has learned.")] = True,
+    user: User = None,
+    state_dir: StateDir = None,
 ) -> None:
     """Print one verdict for each message. With no PATH or --text, read standard input."""
     from spamodds import Classifier
 
     classifier = Classifier.load(*model or [], spam_cutoff=spam_cutoff, ham_cutoff=ham_cutoff)
+    if feedback:
+        classifier = with_feedback(classifier, state_dir, user)
     failures: list[InputError] = []
     render = _as_json if as_json else _as_line
     for batch in _batches(_messages(text or [], paths or ([] if text else [Path("-")]), lines, failures)):

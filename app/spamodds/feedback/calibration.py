@@ -34,6 +34,9 @@ class Calibration(NamedTuple):
     def parse(cls, text: str) -> Self:
         return cls(*orjson.loads(text))
 
+    def suits(self, kind: Kind) -> bool:
+        return len(self.reports) == 2 and len(self.coefficients) == 1 + len(PRIOR_SLOPES[kind])
+
     def text(self) -> str:
         return orjson.dumps(tuple(self)).decode()
 

@@ -21,6 +21,7 @@ REPORTED = 0.999
 
 ALPHA = 0.25
 GAIN = 8
+MAX_AMOUNT = UNIT * (1 + GAIN)
 SOFTNESS = 2.5
 HALF_TRUST = 30
 KEPT = 0.15
@@ -76,7 +77,7 @@ class Layer:
         log_odds = self.dials[INTERCEPT] + self.evidence(features) @ self.dials[SLOPES:]
         margin = log_odds if spam else -log_odds
         doubt = (1 - math.tanh(margin / SOFTNESS / 2)) / 2
-        return round(UNIT * (1 + GAIN * doubt * self.dials[scoring.TRUST]))
+        return int(UNIT * (1 + GAIN * doubt * self.dials.item(scoring.TRUST)))
 
     def correct(self, probabilities: Floats, features: Matrix) -> list[int]:
         """Correct the probabilities in place. Return the messages that `recall` may know."""

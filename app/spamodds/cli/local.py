@@ -1,0 +1,41 @@
+"""Feedback straight to the store. Servers on the same store take it in by themselves."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+from spamodds.errors import InputError
+from spamodds.feedback import open_ledger
+from spamodds.feedback.learner import teach
+from spamodds.feedback.writer import Lesson
+from spamodds.settings import Settings
+
+
+class Local:
+    def __init__(self, settings: Settings) -> None:
+        self._ledger = open_ledger(settings)
+
+    def learn(self, labelled: Iterable[tuple[str | bytes, str]], user: str | None) -> Iterator[str]:
+        """Yield a status for each message."""
+        skipped = []
+
+        def lessons() -> Iterator[Lesson]:
+            for content, label in labelled:
+                try:
+                    yield Lesson.of(content, label, user)
+                except InputError:
+                    skipped.append("skipped")
+
+        yield from self.teach(lessons())
+        yield from skipped
+
+    def teach(self, lessons: Iterable[Lesson]) -> Iterator[str]:
+        with closing(self._ledger):
+            yield from (receipt.status for receipt in teach(self._ledger, lessons))
+
+    def forget(self, id: str) -> bool:
+        with closing(self._ledger), self._ledger.writing() as writer:
+            return writer.forget(id)
+
+    def erase(self, user: str) -> int:
+        with closing(self._ledger), self._ledger.writing() as writer:
+            return writer.erase(user)
