@@ -47,6 +47,24 @@ class Settings(BaseSettings):
     max_user_reports: int = Field(
         defaults.MAX_USER_REPORTS, ge=1, description="The most reports of one user."
     )
+    spamd_port: int | None = Field(None, ge=0, le=65535, description="Speak spamd's protocol on this port.")
+    spamd_allow_tell: bool = Field(False, description="Let any spamd client teach, with no token.")
+    spamd_clues: bool = Field(False, description="List the clues in spamd's reports, which is much slower.")
+    milter_port: int | None = Field(None, ge=0, le=65535, description="Be a milter on this port.")
+    milter_reject: float | None = Field(
+        None, gt=0, le=1, description="The milter rejects from this probability up. By default it only tags."
+    )
+    milter_timeout: float = Field(3600, gt=0, description="Seconds that the milter waits between SMTP steps.")
+    mail_host: str = Field("127.0.0.1", description="The address that spamd and the milter listen on.")
+    mail_timeout: float = Field(30, gt=0, description="Seconds that they wait for the rest of a request.")
+    mail_connections: int = Field(500, ge=1, description="The most connections to them, for each worker.")
+    mail_without_token: bool = Field(False, description="Let them score in spite of --token-for-scoring.")
+
+    @property
+    def mail_ports(self) -> dict[str, int]:
+        """The ports of the mail protocols that are on."""
+        ports = {"spamd": self.spamd_port, "milter": self.milter_port}
+        return {protocol: port for protocol, port in ports.items() if port is not None}
 
     @property
     def store(self) -> str | Path:
@@ -69,6 +87,17 @@ class Settings(BaseSettings):
     def _check_cutoffs(self) -> Self:
         if self.ham_cutoff > self.spam_cutoff:
             raise ValueError("--ham-cutoff is above --spam-cutoff; lower it")
+        return self
+
+    @model_validator(mode="after")
+    def _check_mail_ports(self) -> Self:
+        if self.token_for_scoring and self.mail_ports and not self.mail_without_token:
+            raise ValueError(
+                "spamd and the milter have no password, so they would bypass --token-for-scoring; "
+                "leave them off, or add --mail-without-token"
+            )
+        if self.milter_reject is not None and self.milter_reject < self.spam_cutoff:
+            raise ValueError("--milter-reject is below --spam-cutoff; raise it")
         return self
 
     @classmethod

@@ -12,15 +12,15 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive, Scope, Send
 
-from spamodds.api import feedback, openapi, scoring, status
+from spamodds.api import feedback, openapi, rspamd, scoring, status
 from spamodds.api.bodies import count_values
 from spamodds.api.lean import refusal
 from spamodds.errors import SpamoddsError
 from spamodds.service import Service
 from spamodds.settings import Settings
 
-_LEAN = {route.path: route for route in [*scoring.ROUTES, *feedback.ROUTES]}
-_COUNTED = [*_LEAN, "/health", "/model", "/metrics"]
+_LEAN = {route.path: route for route in [*scoring.ROUTES, *feedback.ROUTES, *rspamd.ROUTES]}
+_COUNTED = [*_LEAN, "/health", "/model", "/metrics", "/ping", "spamd", "milter"]
 
 
 class App:
@@ -71,6 +71,7 @@ def _build_fastapi(service: Service) -> FastAPI:
         # `App` answers these. FastAPI holds them for their documentation, and to refuse other methods.
         app.post(route.path, name=name, description=description, **route.documentation)(lambda: None)
     app.include_router(feedback.router)
+    app.include_router(rspamd.router)
     app.include_router(status.router)
     app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
 

@@ -7,6 +7,7 @@ import typer
 
 from spamodds.cli.classify import classify
 from spamodds.cli.learn import ManyPaths, erase, forget, learn
+from spamodds.cli.filter import FilterCommand, filter_mail
 from spamodds.cli.serve import serve
 from spamodds.cli.train import train
 from spamodds.cli.transfer import export, import_
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 for command in (serve, train, classify):
     app.command()(command)
+app.command("filter", cls=FilterCommand)(filter_mail)
 app.command(cls=ManyPaths)(learn)
 app.command()(forget)
 app.command()(erase)

@@ -1,0 +1,76 @@
+"""Pipe mode: a mail in, and that mail out, tagged if all goes well."""
+
+import multiprocessing
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import BinaryIO
+
+from spamodds.errors import SpamoddsError, TooLargeError
+
+Tag = Callable[[bytes], bytes]
+
+_CHUNK_BYTES = 1 << 20
+
+
+def pass_tagged(source: BinaryIO, sink: BinaryIO, tag: Tag, limit: int, seconds: float) -> None:
+    raw = _read_past(source, limit)
+    try:
+        if len(raw) > limit:
+            raise TooLargeError(f"the mail is over {limit:,} bytes; raise SPAMODDS_MAX_BODY_BYTES")
+        mail = _apart(tag, raw, seconds) if raw else raw
+    except Exception as error:
+        sink.write(raw)
+        pass_untagged(source, sink, _cause(error))
+    else:
+        sink.write(mail)
+
+
+def pass_untagged(source: BinaryIO, sink: BinaryIO, cause: str) -> None:
+    shutil.copyfileobj(source, sink)
+    print(f"spamodds: passed on untagged: {cause}", file=sys.stderr)
+
+
+def _read_past(source: BinaryIO, limit: int) -> bytes:
+    chunks, size = [], 0
+    while size <= limit and (chunk := source.read(_CHUNK_BYTES)):
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks)
+
+
+def _apart(tag: Tag, raw: bytes, seconds: float) -> bytes:
+    """Tag in a child process. This one still holds the mail if that one crashes, hangs or is killed."""
+    context = multiprocessing.get_context("fork")
+    answers, child_end = context.Pipe(duplex=False)
+    child = context.Process(target=_answer, args=(tag, raw, child_end), daemon=True)
+    child.start()
+    child_end.close()
+    try:
+        if not answers.poll(seconds):
+            raise SpamoddsError(f"no verdict within {seconds:g} s; raise --timeout")
+        answer = answers.recv()
+    except EOFError:
+        raise SpamoddsError("the process that scores it died") from None
+    finally:
+        child.kill()
+        child.join()
+    if not isinstance(answer, bytes):
+        raise SpamoddsError(answer)
+    return answer
+
+
+def _answer(tag: Tag, raw: bytes, parent: Connection) -> None:
+    # Whatever a library prints must not land in the mail.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    try:
+        parent.send(tag(raw))
+    except Exception as error:
+        parent.send(_cause(error))
+
+
+def _cause(error: Exception) -> str:
+    """An unforeseen error's own words may quote the mail."""
+    return str(error) if isinstance(error, SpamoddsError) else type(error).__name__
