@@ -14,6 +14,7 @@ from spamodds.compiled import kernel
 from spamodds.model import UNIT, Counts, Tally
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import KNOWN, SCORE, Floats
+from spamodds.model.variants import WORD_VARIANTS, smoothing
 from spamodds_training.calibrator import MIN_MESSAGES, fit_calibrator, log_odds
 from spamodds_training.method import Method
 from spamodds_training.rows import Mask, Rows
@@ -26,18 +27,21 @@ SOFTNESS = 2.5
 _RATIOS_PER_LOG = 8
 
 
-def count(rows: Rows, chosen: Mask, method: Method) -> Counts:
-    """Count the chosen rows. Nothing is learned from the others."""
+def count(rows: Rows, chosen: Mask, method: Method, rest: Counts | None = None) -> Counts:
+    """Count the chosen rows, on top of `rest`. Nothing is learned from the others."""
     tally = Tally(rows.width)
+    if rest:
+        tally.merge(rest)
     base = rows.worth * chosen * UNIT
     amounts = np.ceil(base).astype(np.int64)
     tally.add(rows.matrix, rows.labels, amounts)
     labels, places = rows.labels[chosen], np.flatnonzero(chosen)
     enough = min(labels.sum(), (~labels).sum()) >= MIN_MESSAGES
-    for _ in range(method.rounds if method.calibrated and enough else 0):
+    added, _ = smoothing(method, 2 if method.m is None else len(tally.counts().columns))
+    for _ in range(method.rounds if method.calibrated and method.variant in WORD_VARIANTS and enough else 0):
         matrix = rows.matrix
         evidence = _left_out_evidence(
-            tally.table, matrix.indptr, matrix.indices, rows.labels, amounts, places, method.alpha * UNIT
+            tally.table, matrix.indptr, matrix.indices, rows.labels, amounts, places, added
         )
         calibration = fit_calibrator(evidence, labels, rows.worth[chosen], method.by_length)
         margins = log_odds(calibration, evidence) * np.where(labels, 1, -1)
@@ -56,7 +60,7 @@ def _left_out_evidence(
     labels: Mask,
     amounts: NDArray[np.int64],
     places: NDArray[np.int64],
-    smoothing: float,
+    added: float,
 ) -> Floats:
     """The multinomial evidence of the messages at `places`, each with its own amount left out."""
     ham_total = spam_total = seen = 0
@@ -64,7 +68,7 @@ def _left_out_evidence(
         ham_total += table[column, HAM]
         spam_total += table[column, SPAM]
         seen += (table[column, HAM] | table[column, SPAM]) != 0
-    shift = math.log((ham_total + seen * smoothing) / (spam_total + seen * smoothing))
+    shift = math.log((ham_total + seen * added) / (spam_total + seen * added))
 
     families = (len(indptr) - 1) // len(labels)
     evidence = np.zeros((len(places), families, 2))
@@ -79,8 +83,8 @@ def _left_out_evidence(
                 above = below = 1.0
                 for column in indices[first : min(first + _RATIOS_PER_LOG, end)]:
                     spam, ham = table[column, SPAM] - own_spam, table[column, HAM] - own_ham
-                    above *= spam + smoothing
-                    below *= ham + smoothing
+                    above *= spam + added
+                    below *= ham + added
                     known += (spam | ham) != 0
                 score += math.log(above / below)
             evidence[number, family, SCORE], evidence[number, family, KNOWN] = score + known * shift, known

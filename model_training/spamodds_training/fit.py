@@ -1,79 +1,140 @@
 """Rows to a model: score each fold with the others' counts, calibrate on that, then count everything."""
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.model_selection import StratifiedKFold
 
 from spamodds.errors import DataError
-from spamodds.model import Card, Model, scoring
+from spamodds.features import Extractor
+from spamodds.model import UNIT, Calibration, Counts, Model, scoring
 from spamodds.model.scoring import SCORE, Floats
-from spamodds.model.variants import weigh
+from spamodds.model.variants import WORD_VARIANTS, weigh
 from spamodds_training import figures
-from spamodds_training.calibrator import fit_calibrator, log_odds
+from spamodds_training.calibrator import MIN_MESSAGES, fit_calibrator, log_odds
+from spamodds_training.compact import Compact
 from spamodds_training.counting import count
 from spamodds_training.method import Method
-from spamodds_training.rows import Mask, Rows
+from spamodds_training.rows import Mask, Rows, take
 
 FOLDS = 5
+
+_MOST_THREADS = 3
+"""Each has tables of its own, and three finish the six counts in two turns."""
 
 Track = Callable[[Iterable[int]], Iterable[int]]
 """Wraps the loop over the folds, to show progress."""
 
 
+class Fitted(NamedTuple):
+    model: Model
+    held_out: Floats | None
+    """Each row's probability from a model that had not seen it, if there were rows enough."""
+
+
+class _Folds(NamedTuple):
+    numbers: NDArray[np.int64]
+    evidence: Floats
+    biases: Floats
+
+
 def fit(rows: Rows, method: Method, track: Track = iter) -> Model:
-    spam, ham = int(rows.labels.sum()), int((~rows.labels).sum())
+    return fit_with(rows, method, track=track).model
+
+
+def fit_with(
+    rows: Rows,
+    method: Method,
+    *,
+    rest: Counts | None = None,
+    measured: bool = True,
+    threads: int = 1,
+    track: Track = iter,
+) -> Fitted:
+    """`rest` holds the counts of further messages, which every fold learns from."""
+    ham, spam = (np.bincount(rows.labels, minlength=2) + (rest.messages // UNIT if rest else 0)).tolist()
     if not spam or not ham:
         raise DataError(
             f"training needs both labels, and the data has {spam:,} spam and {ham:,} ham messages"
         )
+    if not len(rows.labels):
+        raise DataError("no message fits in the sample; raise --sample-mib")
     if not len(rows.matrix.indices):
         raise DataError("no message has anything to read; check that the right column holds the text")
-    card = Card(
-        kind=method.kind,
-        variant=method.variant,
-        features=list(method.features),
-        alpha=method.alpha,
-        messages={"spam": spam, "ham": ham},
-    )
-    evidence, biases = np.zeros((spam + ham, rows.matrix.families, 2)), np.zeros(spam + ham)
-    if min(spam, ham) > 1:
-        folds = _assign_folds(rows.labels)
-        for fold in track(range(folds.max() + 1)):
-            held = folds == fold
-            biases[held], evidence[held] = score_held_out(rows, ~held, held, method)
-        probabilities = expit(_held_out_log_odds(rows, folds, evidence, biases, method))
-        card = card.model_copy(update={"evaluation": figures.summary(rows.labels, probabilities)})
-    if method.calibrated:
-        calibration = fit_calibrator(evidence, rows.labels, rows.worth, method.by_length)
-        card = card.model_copy(update={"calibration": calibration})
-    return Model(card, count(rows, np.ones(spam + ham, np.bool_), method))
+    fold_count = min(FOLDS, *np.bincount(rows.labels, minlength=2).tolist())
+    if fold_count < 2 or not (measured or method.calibrated):
+        fold_count = 0
+    counts, folds = _count_and_score(rows, rest, method, fold_count, threads, track)
+    held_out = _held_out_probabilities(rows, folds, method) if measured and fold_count else None
+    everything = np.ones(len(rows.labels), np.bool_)
+    learned = {
+        "messages": {"spam": spam, "ham": ham},
+        "calibration": _calibrate(rows, folds.evidence, everything, method) if method.calibrated else None,
+        "evaluation": {} if held_out is None else figures.summary(rows.labels, held_out),
+    }
+    return Fitted(Model(method.card().model_copy(update=learned), counts), held_out)
 
 
-def score_held_out(rows: Rows, learned: Mask, held: Mask, method: Method) -> tuple[float, Floats]:
+def score_held_out(
+    rows: Rows, learned: Mask, held: Mask, method: Method, rest: Counts | None = None
+) -> tuple[float, Floats]:
     """The bias of a model of the `learned` rows, and its evidence on the `held` ones."""
-    bias, weights = weigh(count(rows, learned, method), [rows.width], method)
-    evidence = scoring.product(rows.matrix.indptr, rows.matrix.indices, weights)
-    return bias, evidence.reshape(len(held), -1, 2)[held]
+    widths = [rows.width] if method.variant in WORD_VARIANTS else Extractor(method.features).widths
+    bias, weights = weigh(count(rows, learned, method, rest), widths, method)
+    matrix = take(rows.matrix, np.flatnonzero(held))
+    return bias, scoring.product(matrix.indptr, matrix.indices, weights).reshape(-1, matrix.families, 2)
 
 
-def _assign_folds(labels: Mask) -> NDArray[np.int64]:
-    folds = np.empty(len(labels), np.int64)
-    splitter = StratifiedKFold(min(FOLDS, labels.sum(), (~labels).sum()), shuffle=True, random_state=0)
-    for fold, (_, held) in enumerate(splitter.split(labels, labels)):
-        folds[held] = fold
+def _count_and_score(
+    rows: Rows, rest: Counts | None, method: Method, fold_count: int, threads: int, track: Track
+) -> tuple[Counts, _Folds]:
+    size = len(rows.labels)
+    compact = Compact(rows, rest) if method.variant in WORD_VARIANTS and fold_count else None
+    if compact:
+        rows, rest = compact.rows, compact.rest
+    folds = _Folds(
+        _assign_folds(rows.labels, fold_count), np.zeros((size, rows.matrix.families, 2)), np.zeros(size)
+    )
+    pool = ThreadPoolExecutor(min(threads, _MOST_THREADS))
+    try:
+        counted = pool.submit(count, rows, np.ones(size, np.bool_), method, rest)
+        masks = [folds.numbers == fold for fold in range(fold_count)]
+        scored = [pool.submit(score_held_out, rows, ~held, held, method, rest) for held in masks]
+        for fold in track(range(fold_count)):
+            folds.biases[masks[fold]], folds.evidence[masks[fold]] = scored[fold].result()
+        return compact.restore(counted.result()) if compact else counted.result(), folds
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _assign_folds(labels: Mask, fold_count: int) -> NDArray[np.int64]:
+    folds = np.zeros(len(labels), np.int64)
+    if fold_count:
+        splitter = StratifiedKFold(fold_count, shuffle=True, random_state=0)
+        for fold, (_, held) in enumerate(splitter.split(labels, labels)):
+            folds[held] = fold
     return folds
 
 
-def _held_out_log_odds(
-    rows: Rows, folds: NDArray[np.int64], evidence: Floats, biases: Floats, method: Method
-) -> Floats:
+def _calibrate(rows: Rows, evidence: Floats, chosen: Mask, method: Method) -> Calibration:
+    labels, worth = rows.labels[chosen], rows.worth[chosen]
+    calibration = fit_calibrator(evidence[chosen], labels, worth, method.by_length)
+    if method.prior is None:
+        return calibration
+    # By Bayes' rule, a new prior moves every log odds by the same amount.
+    was_fitted = min(labels.sum(), (~labels).sum()) >= MIN_MESSAGES
+    shift = logit(method.prior) - (logit(np.average(labels, weights=worth)) if was_fitted else 0)
+    return calibration.model_copy(update={"intercept": round(float(calibration.intercept + shift), 5)})
+
+
+def _held_out_probabilities(rows: Rows, folds: _Folds, method: Method) -> Floats:
     """Each fold is calibrated on the others, so that the figures do not flatter the calibrator."""
-    result: Floats = biases + evidence[..., SCORE].sum(axis=1)
-    for fold in range(folds.max() + 1) if method.calibrated else ():
-        rest = folds != fold
-        calibration = fit_calibrator(evidence[rest], rows.labels[rest], rows.worth[rest], method.by_length)
-        result[~rest] = log_odds(calibration, evidence[~rest])
-    return result
+    result = folds.biases + folds.evidence[..., SCORE].sum(axis=1)
+    for fold in range(folds.numbers.max() + 1) if method.calibrated else ():
+        held = folds.numbers == fold
+        result[held] = log_odds(_calibrate(rows, folds.evidence, ~held, method), folds.evidence[held])
+    return np.where(np.diff(rows.matrix.bounds), expit(result), 0)

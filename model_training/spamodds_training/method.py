@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from spamodds.features import Kind
+from spamodds.model import Card
 
 DEFAULT_FEATURES: dict[Kind, tuple[str, ...]] = {
     "text": ("words", "pairs", "trigrams"),
@@ -38,6 +39,16 @@ class Method:
     min_count: int = 1
     keep_duplicates: bool = False
     recipe: str | None = None
+    sample_mib: float = 128
+    """The room for messages that are kept to be reweighted and to calibrate on. The rest are only counted."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.recipe} ({self.variant})" if self.recipe else self.variant
+
+    def card(self) -> Card:
+        """The card of a model that has learned nothing yet."""
+        return Card(**{name: value for name, value in vars(self).items() if name in Card.model_fields})
 
     @classmethod
     def default(cls, kind: Kind) -> "Method":

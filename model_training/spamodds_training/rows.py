@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from spamodds.compiled import kernel
 from spamodds.features import Extractor, Matrix, read_as
 from spamodds_training.datasets import Example
 from spamodds_training.method import Method
 
 Mask = NDArray[np.bool_]
+Places = NDArray[np.int64]
 
 _CHUNK_ROWS, _CHUNK_BYTES = 4096, 2 << 20
 
@@ -31,6 +33,24 @@ def stack(matrices: Sequence[Matrix]) -> Matrix:
         [[0], *(matrix.indptr[1:] + end for matrix, end in zip(matrices, ends, strict=False))]
     )
     return Matrix(indptr, np.concatenate([matrix.indices for matrix in matrices]), matrices[0].families)
+
+
+def take(matrix: Matrix, places: Places) -> Matrix:
+    """The matrix of the messages at `places`."""
+    sizes = np.diff(matrix.indptr).reshape(-1, matrix.families)[places]
+    indptr = np.concatenate([[0], np.cumsum(sizes)])
+    indices = np.empty(indptr[-1], np.uint32)
+    _gather(matrix.bounds.copy(), matrix.indices, places, indices)
+    return Matrix(indptr, indices, matrix.families)
+
+
+@kernel
+def _gather(bounds: Places, indices: NDArray[np.uint32], places: Places, out: NDArray[np.uint32]) -> None:
+    end = np.uint64(0)
+    for place in places:
+        for entry in range(np.uint64(bounds[place]), np.uint64(bounds[place + 1])):
+            out[end] = indices[entry]
+            end += np.uint64(1)
 
 
 def distinct(examples: Iterable[Example]) -> Iterator[Example]:

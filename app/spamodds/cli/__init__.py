@@ -6,6 +6,7 @@ import sys
 import typer
 
 from spamodds.cli.classify import classify
+from spamodds.cli.evaluate import evaluate
 from spamodds.cli.learn import ManyPaths, erase, forget, learn
 from spamodds.cli.filter import FilterCommand, filter_mail
 from spamodds.cli.serve import serve
@@ -19,7 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, train, classify):
+for command in (serve, train, evaluate, classify):
     app.command()(command)
 app.command("filter", cls=FilterCommand)(filter_mail)
 app.command(cls=ManyPaths)(learn)

@@ -1,0 +1,130 @@
+"""Measures a training method on a split, or finished models on messages that they have not seen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from spamodds import Classifier
+from spamodds.errors import InputError
+from spamodds.model import VARIANTS, Model
+from spamodds.model.scoring import Floats
+from spamodds_training.figures import accuracy
+from spamodds_training.fit import fit_with
+from spamodds_training.intake import Chunk, Data, Intake
+from spamodds_training.leave_one_out import leave_each_out
+from spamodds_training.method import Method
+from spamodds_training.options import Options
+from spamodds_training.progress import Progress, silent
+from spamodds_training.records import Records, join, read_records
+from spamodds_training.results import Evaluation
+from spamodds_training.rows import Places, take
+from spamodds_training.sample import Sample
+from spamodds_training.splits import Fold, Split
+from spamodds_training.workers import Workers
+
+
+def evaluate(
+    data: Data,
+    options: Options | None = None,
+    split: Split | None = None,
+    *,
+    workers: Workers | None = None,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Each fold is scored by the model that `train` makes of the rest, calibrator and all."""
+    return compare(data, [options or Options()], split, workers=workers, progress=progress)[0]
+
+
+def every_variant(options: Options) -> list[Options]:
+    if options.variant or options.recipe or options.features:
+        raise InputError("--compare tries every variant; leave out --variant, --recipe and --features")
+    can_smooth = [variant for variant in VARIANTS if options.m is None or variant != "gaussian"]
+    return [replace(options, variant=variant) for variant in can_smooth]
+
+
+def compare(
+    data: Data,
+    candidates: Sequence[Options] | None = None,
+    split: Split | None = None,
+    *,
+    workers: Workers | None = None,
+    progress: Progress = silent,
+) -> list[Evaluation]:
+    """Measure several methods on the same folds: by default, every variant."""
+    intake, split, workers = Intake(data), split or Split(), workers or Workers()
+    methods = [options.method(intake.kind) for options in candidates or every_variant(Options())]
+    if len({method.keep_duplicates for method in methods}) > 1:
+        raise InputError("methods that share folds must agree on duplicates; set keep_duplicates on each")
+    feature_sets = list(dict.fromkeys(method.features for method in methods))
+    records = join(list(read_records(intake.chunks(methods[0].keep_duplicates), feature_sets, workers)))
+    folds, how = split.divide(records)
+    evaluations = []
+    for method in methods:
+        scored, trained = [], []
+        for fold in progress(folds, f"Testing {method.title}"):
+            model = _train(records, fold.learned, method, workers)
+            scored.append(_test(records, fold, model, split))
+            learned = take(records.matrices[method.features], fold.learned)
+            trained.append(accuracy(records.labels[fold.learned], model.probabilities(learned)))
+        by_fold = [
+            accuracy(records.labels[fold.tested], one) for fold, one in zip(folds, scored, strict=True)
+        ]
+        evaluations.append(
+            Evaluation(
+                method.title,
+                f"{split.name}: {how}",
+                intake,
+                records,
+                np.concatenate([fold.tested for fold in folds]),
+                np.concatenate(scored),
+                [model],
+                float(np.mean(trained)),
+                [] if split.name == "leave-one-out" else by_fold,
+            )
+        )
+    return evaluations
+
+
+def _train(records: Records, places: Places, method: Method, workers: Workers) -> Model:
+    own = records._replace(matrices={method.features: records.matrices[method.features]})
+    distinct, times = np.unique(places, return_counts=True)
+    if times.max() == 1:
+        sample = Sample(method)
+        sample.add(own.take(distinct))
+        chosen, rest = sample.settle()
+        rows = chosen.rows(method.features)
+    else:
+        # As copies, a bootstrap's repeats would stand on both sides of the calibrator's folds.
+        rows, rest = own.take(distinct).rows(method.features)._replace(worth=times.astype(np.float64)), None
+    return fit_with(rows, method, rest=rest, measured=False, threads=workers.cores).model
+
+
+def _test(records: Records, fold: Fold, model: Model, split: Split) -> Floats:
+    matrix = take(records.matrices[model.extractor.names], fold.tested)
+    if split.name == "leave-one-out":
+        return leave_each_out(model, matrix, records.labels[fold.tested])
+    return model.probabilities(matrix)
+
+
+def evaluate_model(data: Data, classifier: Classifier, *, keep_duplicates: bool = False) -> Evaluation:
+    """Measure finished models. The figures flatter them if they learned from any of the data."""
+    intake, scored = Intake(data), []
+
+    def scoring() -> Iterator[Chunk]:
+        for chunk in intake.chunks(keep_duplicates):
+            scored.append(classifier.predict_many(chunk.contents).probabilities)
+            yield chunk
+
+    records = join(list(read_records(scoring(), [], Workers(jobs=1))))
+    name = " and ".join(model.name for model in classifier.models)
+    tested = np.arange(len(records.labels))
+    return Evaluation(
+        name,
+        "none: every message is tested",
+        intake,
+        records,
+        tested,
+        np.concatenate(scored),
+        classifier.models,
+    )

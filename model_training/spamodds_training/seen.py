@@ -1,0 +1,83 @@
+"""Remembers which messages have been read, exactly, in a fixed amount of memory."""
+
+import hashlib
+import sqlite3
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from spamodds.errors import DataError
+
+DIGEST_BYTES = 16
+RECENT = 1 << 17
+"""So many digests wait in memory, since sorted batches go into SQLite several times faster."""
+
+_FILTER_BITS = 28
+
+
+def digest(content: str | bytes) -> bytes:
+    raw = content if isinstance(content, bytes) else content.encode(errors="surrogatepass")
+    return hashlib.sha256(raw).digest()[:DIGEST_BYTES]
+
+
+class Seen:
+    """Older digests lie in a temporary database. A Bloom filter only spares most look-ups there."""
+
+    def __init__(self) -> None:
+        self._recent: dict[bytes, int] = {}
+        self._filter = np.zeros(1 << _FILTER_BITS - 3, np.uint8)
+        self._has_stored = False
+
+    def add(self, digests: Sequence[bytes], labels: Sequence[bool]) -> list[int]:
+        """For each message, the labels that it had before: bit 0 for ham and bit 1 for spam."""
+        recent, before = self._recent, []
+        for key, is_spam, may_be_stored in zip(digests, labels, self._may_be_stored(digests), strict=True):
+            known = recent.get(key) or (self._stored(key) if may_be_stored else 0)
+            recent[key] = known | 1 << is_spam
+            before.append(known)
+        if len(recent) >= RECENT:
+            self._store()
+        return before
+
+    def close(self) -> None:
+        if self._has_stored:
+            self._database.close()
+
+    @cached_property
+    def _database(self) -> sqlite3.Connection:
+        # A database with no name is a temporary file that not even a crash leaves behind.
+        database = sqlite3.connect("")
+        database.execute("PRAGMA journal_mode = OFF")
+        database.execute("CREATE TABLE seen (digest BLOB PRIMARY KEY, labels INTEGER) WITHOUT ROWID")
+        return database
+
+    def _may_be_stored(self, digests: Sequence[bytes]) -> list[bool]:
+        if not self._has_stored:
+            return [False] * len(digests)
+        places, bits = _marks(digests)
+        return list((self._filter[places] & bits).all(axis=1).tolist())
+
+    def _stored(self, key: bytes) -> int:
+        row = self._database.execute("SELECT labels FROM seen WHERE digest = ?", (key,)).fetchone()
+        return int(row[0]) if row else 0
+
+    def _store(self) -> None:
+        keys, self._has_stored = sorted(self._recent), True
+        np.bitwise_or.at(self._filter, *_marks(keys))
+        try:
+            with self._database as database:
+                rows = zip(keys, map(self._recent.get, keys), strict=True)
+                database.executemany("INSERT OR REPLACE INTO seen VALUES (?, ?)", rows)
+        except sqlite3.OperationalError as error:
+            raise DataError(
+                f"cannot note the messages read ({error}); set TMPDIR to a disk with room"
+            ) from None
+        self._recent.clear()
+
+
+def _marks(digests: Sequence[bytes]) -> tuple[np.ndarray, np.ndarray]:
+    """The filter's byte and bit for each of a digest's first two words."""
+    words = np.frombuffer(b"".join(digests), np.uint32).reshape(-1, DIGEST_BYTES // 4)[:, :2]
+    marks = words >> 32 - _FILTER_BITS
+    return marks >> 3, (1 << (marks & 7)).astype(np.uint8)

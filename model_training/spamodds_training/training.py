@@ -1,0 +1,62 @@
+"""Labelled messages to a model, in memory that does not grow with their number."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from spamodds import Classifier
+from spamodds.model import Model, save
+from spamodds_training import figures
+from spamodds_training.fit import FOLDS, fit_with
+from spamodds_training.intake import Data, Intake
+from spamodds_training.options import Options
+from spamodds_training.progress import Progress, silent
+from spamodds_training.records import read_records
+from spamodds_training.results import Evaluation
+from spamodds_training.sample import Sample
+from spamodds_training.workers import Workers
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    evaluation: Evaluation
+
+    def classifier(self) -> Classifier:
+        return Classifier([self.model])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        save(self.model, Path(path))
+
+
+def train(
+    data: Data, options: Options | None = None, *, workers: Workers | None = None, progress: Progress = silent
+) -> Trained:
+    """The same messages give the same model, in any order and on any workers."""
+    intake, workers = Intake(data), workers or Workers()
+    method = (options or Options()).method(intake.kind)
+    sample = Sample(method)
+    for part in read_records(intake.chunks(method.keep_duplicates), [method.features], workers):
+        sample.add(part)
+    records, rest = sample.settle()
+    del sample
+    rows = records.rows(method.features)
+    model, held_out = fit_with(
+        rows, method, rest=rest, threads=workers.cores, track=lambda folds: progress(folds, "Fitting")
+    )
+    probabilities = np.empty(0) if held_out is None else held_out
+    folds = min(FOLDS, rows.labels.sum(), (~rows.labels).sum())
+    split = f"stratified-kfold: {folds} folds" + (f" of a sample of {len(rows.labels):,}" if rest else "")
+    evaluation = Evaluation(
+        method.title,
+        "none: too few messages to hold any out" if held_out is None else split,
+        intake,
+        records,
+        np.arange(len(probabilities)),
+        probabilities,
+        [model],
+        figures.accuracy(rows.labels, model.probabilities(rows.matrix)),
+    )
+    return Trained(model, evaluation)
