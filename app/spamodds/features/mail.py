@@ -5,6 +5,7 @@ from operator import attrgetter
 from spamodds.features.alphabets import PROSE, TERMS
 from spamodds.features.family import Family
 from spamodds.features.kernel import PAIRS, TOKENS, TRIGRAMS
+from spamodds.features.signs import read_link_hosts, read_signs
 from spamodds.message import Message
 
 _OPENING = 1000
@@ -14,6 +15,14 @@ _LINK_START = 100
 
 def _opening(message: Message) -> str:
     return message.text[:_OPENING]
+
+
+def _content(message: Message) -> str:
+    return "\n".join([message.subject, *message.attachments, message.text])
+
+
+def _sender(message: Message) -> str:
+    return next((value for name, value in message.headers if name == "from"), "")
 
 
 def _headers(message: Message) -> str:
@@ -52,4 +61,10 @@ MAIL_FAMILIES = {
     "link-terms": Family("email", "links", _links, TERMS, TOKENS, 17),
     "attachment-words": Family("email", "attachments", _attachments, PROSE, TOKENS, 14),
     "structure-terms": Family("email", "structure", _structure, TERMS, TOKENS, 14),
+    # These hold from one mailbox to the next, so the shipped model uses them.
+    "content-words": Family("email", "text", _content, PROSE, TOKENS, 19),
+    "content-pairs": Family("email", "text", _content, PROSE, PAIRS, 21),
+    "sender-words": Family("email", "headers", _sender, PROSE, TOKENS, 17),
+    "link-host-words": Family("email", "links", read_link_hosts, PROSE, TOKENS, 17),
+    "signs": Family("email", "signs", read_signs, TERMS, TOKENS, 16),
 }

@@ -1,0 +1,1 @@
+"""Builds the shipped models: `python -m spamodds_training.shipped --help`."""
