@@ -52,6 +52,8 @@ class SpamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     as are "spam", 1 and True. Every row counts, repeated or not.
     """
 
+    classes_: NDArray[Any]
+
     def __init__(
         self,
         *,
@@ -82,7 +84,8 @@ class SpamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.spam_label = spam_label
 
     def fit(self, X: Any, y: Any) -> Self:
-        vars(self).pop("classes_", None)
+        if hasattr(self, "classes_"):
+            del self.classes_
         self.partial_fit(X, y)._learning.model()
         return self
 
@@ -109,7 +112,8 @@ class SpamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         is_spam = self.predict_proba(X)[:, self._spam] >= 0.5
-        return np.where(is_spam, self.classes_[self._spam], self.classes_[1 - self._spam])
+        labels: NDArray[Any] = self.classes_[np.where(is_spam, self._spam, 1 - self._spam)]
+        return labels
 
     @property
     def model_(self) -> Model:

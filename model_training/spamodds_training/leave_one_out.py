@@ -47,7 +47,7 @@ def _words_without(model: Model, counts: Counts) -> Without:
     def without(own: Integers, added: Integers, message: Integers) -> Weights:
         features = np.concatenate([counts.features[own] - added, distinct])
         is_known = features[: len(own)].any(axis=1)
-        left = np.concatenate([is_known, times - np.bincount(kinds[own], minlength=len(times))])
+        left: Integers = np.concatenate([is_known, times - np.bincount(kinds[own], minlength=len(times))])
         kept = np.flatnonzero(left)
         bias, values = weigh_words(
             features.take(kept, axis=0), left[kept], counts.messages - message, model.card

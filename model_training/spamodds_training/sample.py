@@ -41,7 +41,8 @@ class Sample:
 
     def _sizes(self, part: Records) -> NDArray[np.int64]:
         matrix = part.matrices[self._features]
-        return np.diff(matrix.bounds) * matrix.indices.itemsize + _RECORD_BYTES
+        sizes: NDArray[np.int64] = np.diff(matrix.bounds) * matrix.indices.itemsize + _RECORD_BYTES
+        return sizes
 
     def _keep(self, part: Records) -> None:
         if self._limit is not None:

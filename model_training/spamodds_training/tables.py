@@ -110,15 +110,16 @@ def caret(figures: Figures) -> Table:
     return Table("caret's statistics, with ham as positive", rows)
 
 
-def dependence(evaluation: Evaluation) -> Table:
-    rows = [
-        (label, *pair["features"], f"{pair['correlation']:+.2f}")
+def dependence(evaluation: Evaluation) -> list[Table]:
+    return [
+        Table(
+            f"Most dependent features in {label}",
+            [(*pair["features"], f"{pair['correlation']:+.2f}") for pair in pairs],
+            ("Feature", "Goes with", "Correlation"),
+            (0, 1),
+        )
         for label, pairs in evaluation.dependent_features.items()
-        for pair in pairs
     ]
-    return Table(
-        "Most dependent features", rows, ("Within", "Feature", "Goes with", "Correlation"), (0, 1, 2)
-    )
 
 
 def comparison(evaluations: Sequence[Evaluation]) -> Table:

@@ -18,7 +18,7 @@ def as_text(evaluations: Sequence[Evaluation], in_full: bool) -> str:
         shown.append(tables.comparison(evaluations))
     elif figures["tested"]:
         shown += [tables.headline(figures), tables.classes(figures), tables.confusion(figures)]
-        shown += [tables.caret(figures), tables.dependence(first)] if in_full else []
+        shown += [tables.caret(figures), *tables.dependence(first)] if in_full else []
     heading = f"Measured: {', '.join(one.name for one in evaluations)}\nSplit: {first.split}"
     return "\n\n".join([heading, *(_render(table) for table in shown if table.rows)])
 

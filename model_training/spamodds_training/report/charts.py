@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 from scipy.special import expit
+from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve, roc_curve
 
@@ -111,6 +112,14 @@ def reliability(evaluations: Sequence[Evaluation]) -> str:
     for number, one in enumerate(evaluations):
         observed, given = calibration_curve(one.labels, one.probabilities, n_bins=10)
         _line(axes, number, one.name, given, observed, marker="o")
+        if len(evaluations) == 1:
+            sizes = np.unique(
+                np.searchsorted(np.linspace(0, 1, 11)[1:-1], one.probabilities), return_counts=True
+            )[1]
+            tests = map(binomtest, np.rint(observed * sizes).astype(int), sizes)
+            axes.vlines(
+                given, *np.transpose([test.proportion_ci() for test in tests]), color=_GREY, alpha=0.5
+            )
     return _image(axes)
 
 

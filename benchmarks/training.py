@@ -1,0 +1,103 @@
+"""Training: CPU a mail beside bogofilter and rspamd, two cores against one, and memory as the data grows.
+
+Run as `python -m benchmarks.training --corpora FOLDER`. Every figure is of the whole command, start-up included.
+"""
+
+import argparse
+import os
+import random
+import time
+from collections.abc import Iterator
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+from benchmarks import bench as plumbing
+from benchmarks.bench import Bench
+from benchmarks.corpora import Mail, as_folders, label
+from benchmarks.peers import rspamd
+from benchmarks.peers.bogofilter import Bogofilter
+from benchmarks.processes import Command, cpu_seconds, run, run_for_peak_mib
+from benchmarks.product import SPAMODDS
+from benchmarks.table import Row, print_table
+from benchmarks.timing import best_of
+
+MAIL = ("spamassassin", "enron-spam", "ccert-chinese", "blinux-list", "r-package-devel", "nazario-phishing")
+_RSPAMD_MAILS = 1500
+_COPIES = 4
+
+
+def _train(data: Path, *options: str | int) -> Command:
+    return [SPAMODDS, "train", data, "--out", data.with_suffix(".model"), *options]
+
+
+def _mails(bench: Bench) -> list[Mail]:
+    return [mail for name in MAIL[: 1 if bench.quick else None] for mail in bench.corpora.mails(name)]
+
+
+def cpu(bench: Bench) -> Iterator[Row]:
+    """One process on each side. rspamd learns a random part, since its cost a mail is steady."""
+    mails = _mails(bench)
+    command = _train(as_folders(mails, bench.folder()), "--jobs", 1)
+    ours, theirs = best_of(
+        2, lambda: run(command).cpu_seconds, lambda: Bogofilter(bench.folder()).learn(mails)
+    )
+    work, micros = f"CPU a mail, training on {len(mails):,}", 1e6 / len(mails)
+    yield Row(work, "µs", ours * micros, "bogofilter", theirs * micros, 1, lower_is_better=True)
+    with rspamd.serving() as peer:
+        before = cpu_seconds(*peer.pids)
+        peer.learn(random.Random(0).sample(mails, _RSPAMD_MAILS))
+        each = (cpu_seconds(*peer.pids) - before) / _RSPAMD_MAILS
+    yield Row(work, "µs", ours * micros, "rspamd", each * 1e6, 10, lower_is_better=True)
+
+
+def cores(bench: Bench) -> Iterator[Row]:
+    mails = _mails(bench) * (1 if bench.quick else _COPIES)
+    command = _train(as_folders(mails, bench.folder()), "--keep-duplicates")
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    two, one = (run(["taskset", "-c", cpus, *command]).seconds for cpus in (f"{first},{second}", first))
+    yield Row(
+        f"Training on {len(mails):,} mails, two cores", "s", two, "one core", one, 1.7, lower_is_better=True
+    )
+
+
+def _many_texts(bench: Bench, count: int) -> Path:
+    """The SMS collection over and over, each row made distinct by a number."""
+    texts = [
+        f"{label(is_spam)}\t{' '.join(text.split())}" for text, is_spam in bench.corpora.texts("sms-uci")
+    ]
+    table = bench.folder() / "texts.tsv"
+    with table.open("w", encoding="utf-8") as lines:
+        lines.writelines(map("{} {:x}\n".format, cycle(texts), range(count)))
+    return table
+
+
+def memory(bench: Bench) -> Iterator[Row]:
+    """The peaks of the command and of its workers are added up."""
+    few = 50_000 if bench.quick else 1_000_000
+    peaks, micros = [], []
+    row = partial(Row, lower_is_better=True)
+    for count in (few, 10 * few):
+        table = _many_texts(bench, count)
+        started = time.perf_counter()
+        peaks.append(run_for_peak_mib(_train(table)))
+        micros.append((time.perf_counter() - started) / count * 1e6)
+        table.unlink()
+        yield row(f"Peak memory, {count:,} texts", "MiB", peaks[-1], limit=1024)
+        yield row(f"Time a text, {count:,} texts", "µs", micros[-1])
+    yield row("The larger peak over the smaller", "", max(peaks) / min(peaks), limit=1.2)
+    yield row("Time a text, ten times as many over the fewer", "", micros[1] / micros[0], limit=1.2)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (cpu, cores, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="run this part alone")
+    with plumbing.start(parser) as bench:
+        # No figure should include compiling the kernels.
+        run(_train(as_folders(bench.corpora.mails(MAIL[0])[::20], bench.folder())))
+        print_table("Training", (row for name in bench.options.only or parts for row in parts[name](bench)))
+
+
+if __name__ == "__main__":
+    main()
