@@ -9,20 +9,27 @@ from typing import NamedTuple
 
 _SECOND_LEVELS = frozenset("ac co com edu go gob gouv gov ne net nhs or org".split())
 _FREE_MAIL = frozenset(
-    """126 163 aol att bk btinternet comcast daum free gmail gmx googlemail hanmail hotmail icloud inbox libero list
-    live mail me msn naver orange outlook proton protonmail qq rambler rediffmail seznam sina t-online tuta
-    tutanota uol verizon wanadoo web wp yahoo yandex ymail zoho zohomail""".split()
+    """
+    126 163 aol att bk btinternet comcast daum free gmail gmx googlemail hanmail hotmail icloud inbox
+    libero list live mail me msn naver orange outlook proton protonmail qq rambler rediffmail seznam sina
+    t-online tuta tutanota uol verizon wanadoo web wp yahoo yandex ymail zoho zohomail
+    """.split()
 )
 _SHORTENERS = frozenset(
-    """bit.ly bitly.com buff.ly clck.ru cutt.ly did.li goo.gl goo.su is.gd lnkd.in ow.ly qrco.de rb.gy rebrand.ly s.id
-    short.gy shorturl.at t.co t.ly t.me tiny.cc tinyurl.com u.to v.gd wa.me""".split()
+    """
+    bit.ly bitly.com buff.ly clck.ru cutt.ly did.li goo.gl goo.su is.gd lnkd.in ow.ly qrco.de rb.gy
+    rebrand.ly s.id short.gy shorturl.at t.co t.ly t.me tiny.cc tinyurl.com u.to v.gd wa.me
+    """.split()
 )
 _OPEN_HOSTING = frozenset(
-    """000webhostapp.com amazonaws.com appspot.com azurewebsites.net backblazeb2.com blogspot.com
-    cloudflare-ipfs.com cloudfront.net cloudfunctions.net ddns.net digitaloceanspaces.com duckdns.org dweb.link
-    firebaseapp.com github.io glitch.me godaddysites.com googleapis.com herokuapp.com ipfs.io linodeobjects.com
-    netlify.app ngrok-free.app ngrok.io onmicrosoft.com onrender.com pages.dev r2.dev replit.app run.app surge.sh
-    vercel.app web.app webflow.io weebly.com windows.net wixsite.com workers.dev""".split()
+    """
+    000webhostapp.com amazonaws.com appspot.com azurewebsites.net backblazeb2.com blogspot.com
+    cloudflare-ipfs.com cloudfront.net cloudfunctions.net ddns.net digitaloceanspaces.com duckdns.org
+    dweb.link firebaseapp.com github.io glitch.me godaddysites.com googleapis.com herokuapp.com ipfs.io
+    linodeobjects.com netlify.app ngrok-free.app ngrok.io onmicrosoft.com onrender.com pages.dev r2.dev
+    replit.app run.app surge.sh vercel.app web.app webflow.io weebly.com windows.net wixsite.com
+    workers.dev
+    """.split()
 )
 _ESTABLISHED_ENDINGS = frozenset({"com", "org", "net", "edu", "gov", "mil", "int"})
 _RESOLD_COUNTRIES = frozenset({"cc", "cf", "ga", "gq", "ml", "pw", "su", "tk", "ws"})

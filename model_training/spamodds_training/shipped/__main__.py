@@ -5,36 +5,33 @@ from typing import Annotated, Any
 
 import typer
 
+from spamodds.features import Kind
 from spamodds.model import SHIPPED, Card, save
 from spamodds.verdict import LABELS
 from spamodds_training.shipped.build import Recipe, build
 from spamodds_training.shipped.sources import EMAIL_SOURCES, TEXT_SOURCES, Folders
 
-_TEXT_FEATURES = ["words", "pairs", "trigrams"]
-_EMAIL_FEATURES = [
-    "content-words",
-    "content-pairs",
-    "opening-trigrams",
-    "sender-words",
-    "link-host-words",
-    "signs",
-]
+_FEATURES: dict[Kind, list[str]] = {
+    "text": ["words", "pairs", "trigrams"],
+    "email": [
+        "content-words",
+        "content-pairs",
+        "opening-trigrams",
+        "sender-words",
+        "link-host-words",
+        "signs",
+    ],
+}
+
+
+def _card(kind: Kind) -> Card:
+    # A hard message ends up counted many times, so the smoothing has to be strong too.
+    return Card(kind=kind, variant="multinomial", features=_FEATURES[kind], alpha=10)
+
 
 RECIPES = [
-    Recipe(
-        Card(kind="text", variant="multinomial", features=_TEXT_FEATURES, alpha=10),
-        TEXT_SOURCES,
-        10,
-        False,
-        0.2,
-    ),
-    Recipe(
-        Card(kind="email", variant="multinomial", features=_EMAIL_FEATURES, alpha=3),
-        EMAIL_SOURCES,
-        5,
-        False,
-        0.2,
-    ),
+    Recipe(_card("text"), TEXT_SOURCES, spam_share=0.2),
+    Recipe(_card("email"), EMAIL_SOURCES, spam_share=0.25),
 ]
 
 

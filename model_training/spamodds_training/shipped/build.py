@@ -20,18 +20,16 @@ from spamodds_training.rows import Mask
 from spamodds_training.shipped.sources import Folders, Sample, Source
 
 MIN_SOURCES = 2
-"""A feature that only one source has is more likely its trace, or a private detail, than a sign of spam."""
+"""A feature that only one real source has is more likely its trace, or a private detail, than evidence."""
 MIN_LANGUAGE_MESSAGES = 20
 
 # Each round adds up to `_STEP` times its worth to a message, by how near the model comes to getting it wrong.
-_STEP, _SHARPNESS = 10, 0.3
+_ROUNDS, _STEP, _SHARPNESS = 10, 3, 0.3
 
 
 class Recipe(NamedTuple):
     card: Card
     sources: Sequence[Source]
-    rounds: int
-    by_length: bool
     spam_share: float
     """The share of spam among strangers' messages that the probabilities assume."""
 
@@ -60,8 +58,10 @@ class _Pool:
         shared = self._shared_columns(chosen)
         lengths = np.diff(self.matrix.bounds) + 20
         base = self.worth * chosen * UNIT * np.sqrt(np.median(lengths[chosen]) / lengths)
+        # With as many features counted on each side, a rare word leans to neither for that reason alone.
+        base[self.labels] *= (base @ (lengths * ~self.labels)) / (base @ (lengths * self.labels))
         tally, amounts = Tally(self.extractor.width), np.ceil(base)
-        for remaining in range(self.recipe.rounds, -1, -1):
+        for remaining in range(_ROUNDS, -1, -1):
             tally.add(self.matrix, self.labels, amounts.astype(np.int64))
             counts = Counts(shared, tally.table[shared], tally.messages)
             if remaining:
@@ -81,13 +81,14 @@ class _Pool:
         for source in np.unique(self.sources[chosen]):
             first, last = np.flatnonzero(self.sources == source)[[0, -1]]
             # An index that stands twice still adds one.
-            seen_in[self.matrix.indices[self.matrix.bounds[first] : self.matrix.bounds[last + 1]]] += 1
+            columns = self.matrix.indices[self.matrix.bounds[first] : self.matrix.bounds[last + 1]]
+            seen_in[columns] += 1 if self.is_real[first] else MIN_SOURCES
         return np.flatnonzero(seen_in >= MIN_SOURCES)
 
     def say(self) -> Floats:
         """Each real message's weight in calibration, with spam at its assumed share."""
-        dated = np.array([source.dated_spam for source in self.recipe.sources])[self.sources] & self.labels
-        say: Floats = self.worth * self.is_real * np.where(dated, 0.1, 1)
+        muted = np.array([source.muted_spam for source in self.recipe.sources])[self.sources] & self.labels
+        say: Floats = self.worth * self.is_real * np.where(muted, 0.1, 1)
         odds = self.recipe.spam_share / (1 - self.recipe.spam_share)
         say[self.labels] *= odds * say[~self.labels].sum() / say[self.labels].sum()
         return say
@@ -102,7 +103,8 @@ def build(recipe: Recipe, folders: Folders) -> Model:
     say = pool.say()
 
     def calibrate(chosen: Mask) -> Calibration:
-        return fit_calibrator(evidence[chosen], pool.labels[chosen], say[chosen], recipe.by_length)
+        # Length tells chat from spam, but as a term of its own it would turn against long, real notices.
+        return fit_calibrator(evidence[chosen], pool.labels[chosen], say[chosen], by_length=False)
 
     probabilities = np.zeros(len(pool.labels))
     for held in folds:
@@ -129,7 +131,7 @@ def _languages(samples: Sequence[Sample]) -> list[str]:
 
 
 def _left_out_figures(pool: _Pool, probabilities: Floats) -> list[JsonValue]:
-    """For each real source, part and true label: how many messages got each label, by the default cut-offs."""
+    """For each real source, part and true label: how many messages got each label by default."""
     ranks = Cutoffs(defaults.SPAM_CUTOFF, defaults.HAM_CUTOFF).rank(probabilities)
     groups: dict[tuple[str, str, bool], list[int]] = {}
     for place in np.flatnonzero(pool.is_real):

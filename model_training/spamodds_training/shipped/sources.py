@@ -38,8 +38,8 @@ class Source(NamedTuple):
     fold: str = ""
     """Sources that share messages share a fold, and are left out together."""
     is_real: bool = True
-    dated_spam: bool = False
-    """Its spam is old, or is mostly advertising by known senders, and so has little say in calibration."""
+    muted_spam: bool = False
+    """Its spam is old, loosely labelled or mostly plain advertising, and has little say in calibration."""
 
 
 _WRITTEN_LINK = re.compile(r"\[([^\]]*)\]\((\S+?)\)")
@@ -122,21 +122,33 @@ _SPAMHUNTER = "SpamHunter: Tang, Mi, Li, Wang and Chen, CCS 2022"
 _RUSSIAN, _INDIAN = "sergei4/|atten/", "PrajwalMadhyastha/"
 
 TEXT_SOURCES = [
-    Source("sms-uci", _texts("sms-uci"), 3000, "SMS Spam Collection: Almeida and Gómez Hidalgo, 2011"),
+    Source(
+        "sms-uci",
+        _texts("sms-uci"),
+        3000,
+        "SMS Spam Collection: Almeida and Gómez Hidalgo, 2011",
+        muted_spam=True,
+    ),
     Source("mendeley", _texts("mendeley"), 900, "Mishra and Soni, DOI 10.17632/f45bkkt8pr.1", fold="sms-uci"),
     Source(
-        "turkish", _texts("turkish"), 1000, "Turkish SMS Collection: Karasoy and Ballı, 2021", dated_spam=True
+        "turkish", _texts("turkish"), 1000, "Turkish SMS Collection: Karasoy and Ballı, 2021", muted_spam=True
     ),
-    Source("indonesian", _texts("indonesian"), 700, "Rahmi and Wibisono, 2016, CC BY-SA 4.0"),
+    Source(
+        "indonesian", _texts("indonesian"), 700, "Rahmi and Wibisono, 2016, CC BY-SA 4.0", muted_spam=True
+    ),
     Source(
         "youtube",
         _texts("youtube"),
         700,
         "YouTube Spam Collection: Alberto, Lochter and Almeida",
-        dated_spam=True,
+        muted_spam=True,
     ),
-    Source("korean", _texts("korean"), 700, "Kim, Park, Ahn and Lee, Information 15(5), 265"),
-    Source("spamhunter", _texts("spamhunter", traces.restore_screenshot_text), 2000, _SPAMHUNTER),
+    Source(
+        "korean", _texts("korean"), 700, "Kim, Park, Ahn and Lee, Information 15(5), 265", muted_spam=True
+    ),
+    Source(
+        "spamhunter", _texts("spamhunter", traces.restore_screenshot_text), 2000, _SPAMHUNTER, muted_spam=True
+    ),
     Source(
         "spamhunter-labelled",
         _texts("spamhunter-labelled", traces.restore_screenshot_text),
@@ -154,7 +166,7 @@ TEXT_SOURCES = [
     Source("alerts-indian", _texts("transactional", origins=_INDIAN), 400, _FIXTURES),
     Source("alerts-and-codes", _texts("transactional", origins=f"(?!{_RUSSIAN}|{_INDIAN})"), 300, _FIXTURES),
     Source("written-templates", _texts("model-written"), 1500, _WRITTEN, is_real=False),
-    Source("written-texts", _written_texts, 6000, _WRITTEN, is_real=False),
+    Source("written-texts", _written_texts, 8000, _WRITTEN, is_real=False),
 ]
 
 EMAIL_SOURCES = [
@@ -163,7 +175,7 @@ EMAIL_SOURCES = [
         _mails("spamassassin", repair=traces.modernise_links),
         900,
         "The SpamAssassin public corpus, sorted by its project",
-        dated_spam=True,
+        muted_spam=True,
     ),
     Source(
         "enron-spam",
@@ -171,17 +183,17 @@ EMAIL_SOURCES = [
         600,
         "Enron-Spam: Metsis, Androutsopoulos and Paliouras",
         fold="spamassassin",
-        dated_spam=True,
+        muted_spam=True,
     ),
     Source(
         "ccert-chinese",
         _mails("ccert-chinese", repair=traces.relabel_chinese),
         400,
         "CCERT, by way of shijing888/BayesSpam",
-        dated_spam=True,
+        muted_spam=True,
     ),
     Source(
-        "nazario-phishing", _mails("nazario-phishing"), 200, "Jose Nazario's phishing corpus", dated_spam=True
+        "nazario-phishing", _mails("nazario-phishing"), 200, "Jose Nazario's phishing corpus", muted_spam=True
     ),
     Source("glitchy-spam", _mails("glitchy-spam"), 200, "GlitchyZorua/E-mail-SPAM-Archive"),
     Source("cwl-spam", _mails("cwl-spam"), 400, "cw-l/email-corpus, MIT"),
@@ -207,5 +219,6 @@ EMAIL_SOURCES = [
     Source("written-mails", _written_mails("mail"), 1600, _WRITTEN, is_real=False),
     Source("written-bulk", _written_mails("bulk"), 1200, _WRITTEN, is_real=False),
     Source("written-texts", _written_texts_as_mails, 1500, _WRITTEN, is_real=False),
+    Source("written-letters", _written_mails("letters"), 1200, _WRITTEN, is_real=False),
     Source("written-notices", _written_mails("notices"), 1600, _WRITTEN, is_real=False),
 ]

@@ -1,4 +1,4 @@
-"""Removes what collectors and publishers left in their corpora, which a model would learn in place of spam."""
+"""Removes what collectors left in their corpora, which a model would otherwise learn in place of spam."""
 
 import random
 import re
@@ -20,7 +20,8 @@ _LEMMAS = {
 }
 _ARBITRARY_NUMBER = re.compile(r"(?<!\d)(?!\d*00\b|20[12]\d\b)\d{3,}")
 _PLACEHOLDERS = re.compile(
-    r"<[A-Z ]{4,}>|\bnama\d\b|\[removed\]|\bredacted\b|\ufffd|&lt;(?:#|DECIMAL|TIME|URL|EMAIL)&gt;|\{\{.{0,80}?\}\}",
+    r"<[A-Z ]{4,}>|\bnama\d\b|\[removed\]|\bredacted\b|\ufffd|&lt;(?:#|DECIMAL|TIME|URL|EMAIL)&gt;"
+    r"|\{\{.{0,80}?\}\}",
     re.IGNORECASE,
 )
 _MARKUP = re.compile(r"<br />|</?a\b[^>]*>|</?(?:span|b|i)\b[^>]*>")
