@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 
-from spamodds.errors import InputError
 from spamodds.feedback import open_ledger
 from spamodds.feedback.learner import teach
 from spamodds.feedback.writer import Lesson
@@ -16,17 +15,7 @@ class Local:
 
     def learn(self, labelled: Iterable[tuple[str | bytes, str]], user: str | None) -> Iterator[str]:
         """Yield a status for each message."""
-        skipped = []
-
-        def lessons() -> Iterator[Lesson]:
-            for content, label in labelled:
-                try:
-                    yield Lesson.of(content, label, user)
-                except InputError:
-                    skipped.append("skipped")
-
-        yield from self.teach(lessons())
-        yield from skipped
+        return self.teach(Lesson.of(content, label, user, bulk=True) for content, label in labelled)
 
     def teach(self, lessons: Iterable[Lesson]) -> Iterator[str]:
         with closing(self._ledger):

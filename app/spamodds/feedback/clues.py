@@ -26,8 +26,9 @@ def correct_clues(layer: Layer, message: Read, clues: Iterable[Clue]) -> Iterato
     scales = (share * dials[SLOPES:] / np.sqrt(np.diff(features.indptr) + 1)).tolist()
     rows, places = layer.counts.find(features.indices)
     ratios = np.log1p(rows[places, SPAM] * dials[SPAM_SCALE]) - np.log1p(rows[places, HAM] * dials[HAM_SCALE])
-    weights = dict(zip(features.indices.tolist(), ratios.tolist(), strict=True))
     extractor = traces.EXTRACTORS[layer.kind]
+    # The extractor tells of a feature by its own column, which has the same place in its own matrix.
+    weights = dict(zip(extractor.extract([message]).indices.tolist(), ratios.tolist(), strict=True))
     yield from weigh_features(extractor, message, lambda family, column: scales[family] * weights[column])
 
     (label,) = layer.recall([identify(message, layer.owner)])

@@ -1,17 +1,16 @@
 """What one owner has taught about one kind of message."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from spamodds.features import Kind, Matrix
 from spamodds.feedback import scoring
-from spamodds.feedback.calibration import Calibration
+from spamodds.feedback.calibration import Calibration, sigmoid
 from spamodds.feedback.reports import SITE
 from spamodds.feedback.scoring import INTERCEPT, SLOPES
 from spamodds.feedback.tables import HashTable, Keys, Table
-from spamodds.feedback.traces import EXTRACTORS, WORDING
+from spamodds.feedback.traces import WIDTHS, WORDING
 from spamodds.model import UNIT
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
@@ -19,14 +18,24 @@ from spamodds.model.scoring import Floats
 REPORTED = 0.999
 """A message that was reported has its label with at least this probability."""
 
-ALPHA = 0.25
-GAIN = 8
+ALPHA = 0.5
+"""Smoothing, in messages."""
+GAIN = 16
+"""The most that a hard report gains, as a multiple of an easy one."""
 MAX_AMOUNT = UNIT * (1 + GAIN)
-SOFTNESS = 2.5
-HALF_TRUST = 30
+SOFTNESS = 3.0
+"""The log odds by which a report must be right for its gain to fall by a factor of e."""
+SUSPECT = 4.0
+"""A report that is wrong by more than these log odds is likelier mislabelled than hard, and gains little."""
+
+HALF_TRUSTED, HALF_REPLACING = 20, 30
+"""With this many of its rarer label, a layer's log odds count half, and half replace those below it."""
 KEPT = 0.15
-LEAN = 0.5
-NEAR = 6.0
+"""The share of the log odds below that always stays."""
+NEAR_AT_FIRST, NEAR_AT_LAST = 10.0, 3.0
+"""The log odds that a copy of a report gains, before the counts are trusted and after."""
+LEAN = 0.05
+"""The most that counts add untrusted. With one label alone, they cannot tell spam from the site's own headers."""
 
 
 class Layer:
@@ -34,8 +43,7 @@ class Layer:
 
     def __init__(self, owner: str, kind: Kind) -> None:
         self.owner, self.kind = owner, kind
-        width = EXTRACTORS[kind].width
-        self.counts = Table(np.zeros((width, 2), np.int32)) if owner == SITE else HashTable()
+        self.counts = Table(np.zeros((WIDTHS[kind], 2), np.int32)) if owner == SITE else HashTable()
         self.marks = HashTable()
         self.reports = [0, 0]
         self.amounts = [0, 0]
@@ -55,16 +63,19 @@ class Layer:
         self.counts.add(features.indices, spam, amount)
         self.marks.add(np.concatenate([self._signatures(features), _id_keys([id])]), spam, sign)
         self.reports[spam] += sign
-        self.amounts[spam] += amount
+        # Mails differ so much in length that a label's weight is better told by its features than its mails.
+        self.amounts[spam] += amount * (len(features.indices) if self.kind == "email" else 1)
 
     def set_dials(self) -> None:
         """Work out, from the totals and the calibration, the numbers that scoring needs."""
         ham, spam = (amount + UNIT for amount in self.amounts)
         # Smoothing is shared out as the amounts are, so that a feature never seen has no weight.
         scales = [(ham + spam) / (2 * ALPHA * UNIT * amount) for amount in (ham, spam)]
-        fewer = min(self.reports) ** 2
-        trust = fewer / (fewer + HALF_TRUST**2)
-        shares = [1 - trust * (1 - KEPT), trust, LEAN * (1 - trust), NEAR * (1 - trust)]
+        # A user's few reports stand against all that the site has learned, so it takes more of them.
+        fewer = min(self.reports) / (1 if self.owner == SITE else 2) if self.calibrations else 0
+        trust, replaced = (fewer**2 / (fewer**2 + half**2) for half in (HALF_TRUSTED, HALF_REPLACING))
+        near = NEAR_AT_FIRST + trust * (NEAR_AT_LAST - NEAR_AT_FIRST)
+        shares = [1 - replaced * (1 - KEPT), trust, LEAN * (1 - trust), near]
         self.dials = np.array([*scales, *shares, *self.calibration.coefficients])
 
     def evidence(self, features: Matrix, spam: int = 0, amount: int = 0) -> Floats:
@@ -76,14 +87,14 @@ class Layer:
         """How much a new report is to count: more, the nearer the layer comes to getting it wrong."""
         log_odds = self.dials[INTERCEPT] + self.evidence(features) @ self.dials[SLOPES:]
         margin = log_odds if spam else -log_odds
-        doubt = (1 - math.tanh(margin / SOFTNESS / 2)) / 2
+        doubt = sigmoid(-margin / SOFTNESS) * sigmoid(margin + SUSPECT)
         return int(UNIT * (1 + GAIN * doubt * self.dials.item(scoring.TRUST)))
 
     def correct(self, probabilities: Floats, features: Matrix) -> list[int]:
         """Correct the probabilities in place. Return the messages that `recall` may know."""
         counts, marks = self.counts.find(features.indices), self.marks.find(self._signatures(features))
         familiar: list[int] = scoring.correct(
-            probabilities, features.indptr, *counts, *marks, self.dials, WORDING[self.kind]
+            probabilities, features.indptr, *counts, *marks, self.dials, WORDING
         ).tolist()
         return familiar
 
@@ -101,7 +112,7 @@ class Layer:
         ]
 
     def _signatures(self, features: Matrix) -> Keys:
-        return scoring.signatures(features.indptr, features.indices, WORDING[self.kind], features.families)
+        return scoring.signatures(features.indptr, features.indices, WORDING, features.families)
 
 
 def _id_keys(ids: Sequence[str]) -> Keys:

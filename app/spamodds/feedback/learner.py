@@ -34,13 +34,14 @@ class Learner(Corrected):
 
     def learn(self, message: Content, label: str, *, user: str | None = None) -> Receipt:
         """Learn that a message is `spam` or `ham`. The report is in the store when this returns."""
-        return self.learn_many([(message, label)], user=user)[0]
+        return next(teach(self._ledger, [Lesson.of(message, label, user)]))
 
     def learn_many(
         self, labelled: Iterable[tuple[Content, str]], *, user: str | None = None
     ) -> list[Receipt]:
-        """The same as `learn` on each message and label in turn, but with fewer waits for the disk."""
-        return list(teach(self._ledger, (Lesson.of(message, label, user) for message, label in labelled)))
+        """The same as `learn` on each message and label in turn, but faster. Empty messages are skipped."""
+        lessons = (Lesson.of(message, label, user, bulk=True) for message, label in labelled)
+        return list(teach(self._ledger, lessons))
 
     def forget(self, id: str) -> bool:
         """Take a report back. Return whether there was one."""

@@ -17,7 +17,8 @@ SITE = ""
 """The owner of the reports that name no user."""
 MAX_USER_LENGTH = 320
 
-Status = Literal["learned", "relabelled", "unchanged"]
+Status = Literal["learned", "relabelled", "unchanged", "skipped"]
+"""Only learning in bulk skips a message, when it is empty."""
 Read = str | Message
 
 is_id = re.compile("[0-9a-f]{32}").fullmatch

@@ -76,9 +76,10 @@ def _likeness(marks: Rows, places: Keys, first: int) -> tuple[float, int]:
     for band in range(first, first + BANDS):
         ham, spam = marks[places[band], HAM], marks[places[band], SPAM]
         if ham | spam:
-            votes += (spam - ham) / (spam + ham) / BANDS
+            votes += (spam - ham) / (spam + ham)
             seen += 1
-    return votes * abs(votes), seen
+    # One band in common is often chance.
+    return math.copysign(max(abs(votes) - 1, 0.0), votes) / (BANDS - 1), seen
 
 
 @kernel

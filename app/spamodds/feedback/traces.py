@@ -11,29 +11,30 @@ from spamodds.features import FAMILIES, Extractor, Kind, Matrix
 from spamodds.feedback.reports import Read
 
 # Stored snapshots, removals and calibrations are in these columns: a change here is a new store version.
-LEARNED_FEATURES: dict[Kind, tuple[str, ...]] = {
-    "text": ("words", "pairs", "trigrams"),
-    "email": (
-        "subject-trigrams",
-        "body-words",
-        "body-pairs",
-        "opening-trigrams",
-        "hidden-words",
-        "header-pairs",
-        "link-terms",
-        "attachment-words",
-        "structure-terms",
-    ),
+LEARNED_FEATURES: dict[Kind, dict[str, int]] = {
+    "text": {"words": 18, "pairs": 20, "trigrams": 18},
+    "email": {
+        "content-words": 18,
+        "content-pairs": 20,
+        "opening-trigrams": 18,
+        "sender-words": 16,
+        "subject-trigrams": 16,
+        "header-pairs": 19,
+        "link-terms": 17,
+        "structure-terms": 12,
+    },
 }
-WORDING: dict[Kind, int] = {"text": 1, "email": 2}
+"""Each family, and the bits of its hash that are kept. The first four of mail are the shipped model's too."""
+WORDING = 1
 """The family of word pairs, by which near copies are known."""
-EXTRACTORS = {kind: Extractor(names) for kind, names in LEARNED_FEATURES.items()}
+EXTRACTORS = {kind: Extractor(list(names)) for kind, names in LEARNED_FEATURES.items()}
+WIDTHS = {kind: sum(1 << bits for bits in names.values()) for kind, names in LEARNED_FEATURES.items()}
 
-_SOURCE, _FAMILY, _SHIFT = range(3)
+_SOURCE, _FAMILY, _OLD_FIRST, _DROPPED_BITS, _NEW_FIRST = range(5)
 
 
 def trace(kind: Kind, messages: Sequence[Read]) -> Matrix:
-    return EXTRACTORS[kind].extract(messages)
+    return retrace(kind, messages, list(LEARNED_FEATURES[kind]), EXTRACTORS[kind].extract(messages))
 
 
 def retrace(kind: Kind, messages: Sequence[Read], names: Sequence[str], matrix: Matrix) -> Matrix:
@@ -58,21 +59,20 @@ def unpack(kind: Kind, packed: bytes) -> Matrix:
     return Matrix(numbers[: families + 1].astype(np.int64), numbers[families + 1 :].copy(), families)
 
 
-def _first_column(names: Sequence[str], name: str) -> int:
-    return sum(1 << FAMILIES[earlier].bits for earlier in names[: names.index(name)])
-
-
 @cache
 def _plan(kind: Kind, given: tuple[str, ...]) -> tuple[Extractor | None, NDArray[np.int64] | None]:
+    """What is still to be extracted, and where each family goes. Nothing, if the matrix is right as it is."""
     wanted = LEARNED_FEATURES[kind]
-    if given == wanted:
+    if [(name, FAMILIES[name].bits) for name in given] == list(wanted.items()):
         return None, None
     missing = [name for name in wanted if name not in given]
-    plan = []
-    for name in wanted:
+    plan, new_first = [], 0
+    for name, bits in wanted.items():
         source = missing if name in missing else given
-        shift = _first_column(wanted, name) - _first_column(source, name)
-        plan.append((name in missing, source.index(name), shift))
+        family = source.index(name)
+        old_first = sum(1 << FAMILIES[earlier].bits for earlier in source[:family])
+        plan.append((name in missing, family, old_first, FAMILIES[name].bits - bits, new_first))
+        new_first += 1 << bits
     return Extractor(missing) if missing else None, np.array(plan, np.int64)
 
 
@@ -89,11 +89,12 @@ def _gather(
     indices = np.empty(len(sources[0]) + len(sources[1]), np.uint32)
     for row in range(len(indptr) - 1):
         family = plan[row % len(plan)]
-        source, shift = family[_SOURCE], family[_SHIFT]
+        source = family[_SOURCE]
+        old_first, dropped, new_first = family[_OLD_FIRST], family[_DROPPED_BITS], family[_NEW_FIRST]
         old_row = row // len(plan) * families[source] + family[_FAMILY]
         columns = sources[source][indptrs[source][old_row] : indptrs[source][old_row + 1]]
         target = indices[indptr[row] :]
         for entry in range(len(columns)):
-            target[entry] = columns[entry] + shift
+            target[entry] = (columns[entry] - old_first >> dropped) + new_first
         indptr[row + 1] = indptr[row] + len(columns)
     return indptr, indices[: indptr[-1]]

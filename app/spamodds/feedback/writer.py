@@ -19,7 +19,7 @@ from spamodds.model.counts import HAM, SPAM
 
 CALIBRATION_WINDOW = 400
 """A calibration is fitted on this many of the newest reports of each label."""
-_FEWEST_TO_CALIBRATE = 10
+_FEWEST_TO_CALIBRATE = 5
 _GROWTH = 1.3
 _USUAL_INTERVAL = 1024
 
@@ -31,11 +31,11 @@ class Lesson(NamedTuple):
     features: Matrix
 
     @classmethod
-    def of(cls, content: Content, label: str, user: str | None = None) -> Self:
+    def of(cls, content: Content, label: str, user: str | None = None, *, bulk: bool = False) -> Self:
         message = reports.read(content)
         report = reports.draft(message, label, user)
         features = traces.trace(report.kind, [message])
-        if not len(features.indices):
+        if not bulk and not len(features.indices):
             raise InputError("the message is empty, so there is nothing to learn from it")
         return cls(report, features)
 
@@ -49,6 +49,8 @@ class Writer:
 
     def learn(self, lesson: Lesson) -> Receipt:
         report, features = lesson
+        if not len(features.indices):
+            return Receipt(report.id, "skipped")
         earlier = self._log.find(report.id)
         if earlier and earlier.spam == report.spam:
             return Receipt(report.id, "unchanged")
