@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 
 from spamodds.api import openapi
-from spamodds.api.lean import Call, LeanRoute, Reply
+from spamodds.api.lean import Call, Handler, LeanRoute, Reply
 from spamodds.api.statuses import UnsupportedBodyError
 from spamodds.errors import InputError
 from spamodds.mail_servers import tagging
@@ -104,10 +104,12 @@ _DELIVER_TO = {
     "schema": {"type": "string"},
 }
 _RAW_MAIL = {"message/rfc822": openapi.MESSAGE["message/rfc822"]}
-_DOCUMENTATION = {**openapi.describe(_RAW_MAIL, dict[str, Any], _DELIVER_TO), "tags": router.tags}
 
-ROUTES = [
-    LeanRoute("/checkv2", checkv2, _DOCUMENTATION),
-    LeanRoute("/learnspam", learnspam, _DOCUMENTATION, needs_token=True),
-    LeanRoute("/learnham", learnham, _DOCUMENTATION, needs_token=True),
-]
+
+def _route(handler: Handler, needs_token: bool = False) -> LeanRoute:
+    documentation = openapi.describe(_RAW_MAIL, dict[str, Any], needs_token=needs_token)
+    documentation["openapi_extra"]["parameters"] = [_DELIVER_TO]
+    return LeanRoute(f"/{handler.__name__}", handler, {**documentation, "tags": router.tags}, needs_token)
+
+
+ROUTES = [_route(checkv2), _route(learnspam, needs_token=True), _route(learnham, needs_token=True)]

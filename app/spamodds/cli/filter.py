@@ -11,6 +11,7 @@ from typing import Annotated, Any, BinaryIO
 import typer
 from typer.core import TyperCommand
 
+from spamodds.cli.stores import StateDir, User, with_feedback
 from spamodds.errors import SpamoddsError
 from spamodds.mail_servers import pipe, tagging
 from spamodds.mail_servers.rating import rate
@@ -36,11 +37,11 @@ def filter_mail(
         str | None,
         typer.Option(envvar="SPAMODDS_URL", help="Ask this running server, instead of loading the models."),
     ] = None,
-    user: Annotated[str | None, typer.Option(help="Add this user's own learning.")] = None,
+    user: User = None,
     model: Annotated[
         list[Path] | None, typer.Option(help="A model file to use instead of the shipped ones.")
     ] = None,
-    state_dir: Annotated[Path | None, typer.Option(help="The folder that holds what was learned.")] = None,
+    state_dir: StateDir = None,
     timeout: Annotated[float, typer.Option(min=0, help="Seconds to wait for the verdict.")] = 60,
 ) -> None:
     """Copy one mail from standard input to standard output, with X-Spam headers. On any fault, untagged."""
@@ -68,11 +69,10 @@ def _output() -> Iterator[BinaryIO]:
 
 
 def _tag_here(settings: Settings, user: str | None, raw: bytes) -> bytes:
-    from spamodds import Classifier, Learner
+    from spamodds import Classifier
 
     base = Classifier.load(*settings.model, spam_cutoff=settings.spam_cutoff, ham_cutoff=settings.ham_cutoff)
-    with Learner(base, settings.store, read_only=True) as learner:
-        verdict = (learner.for_user(user) if user else learner).predict(raw)
+    verdict = with_feedback(base, settings.state_dir, user or None).predict(raw)
     return tagging.tagged(raw, tagging.headers_for(rate(verdict, settings.spam_cutoff)), verdict.is_spam)
 
 
@@ -80,7 +80,11 @@ def _tag_by_server(url: str, settings: Settings, user: str | None, raw: bytes) -
     import httpx
 
     fields = {"Deliver-To": user, "Password": settings.token and settings.token.get_secret_value()}
-    headers = {name: os.fsencode(value) for name, value in fields.items() if isinstance(value, str)}
+    headers = {
+        name.encode(): os.fsencode(value)
+        for name, value in fields.items()
+        if value and isinstance(value, str)
+    }
     # Loading the certificates takes longer than all the rest, and plain HTTP has no use for them.
     verify = not url.startswith("http://")
     try:

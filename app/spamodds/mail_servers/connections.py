@@ -75,10 +75,8 @@ class Connection:
             deadline = monotonic() + _LINGER_SECONDS
             with suppress(OSError, IdleError, BusyError):
                 self._writer.write_eof()
-                while (left := deadline - monotonic()) > 0 and await self._wait(
-                    self._reader.read(_READ_BYTES), left
-                ):
-                    pass
+                while not self._reader.at_eof() and (left := deadline - monotonic()) > 0:
+                    await self._wait(self._reader.read(_READ_BYTES), left)
 
     def drop(self) -> None:
         """Make the wait that it is in, or else its next one, end in `BusyError`."""

@@ -40,7 +40,7 @@ class _Mail:
     def note(self, event: packets.Message) -> None:
         match event:
             case packets.Header(name, value):
-                self._add(b"%b: %b\r\n" % (name.encode(), value))
+                self._add(b"%b: %b\r\n" % (name.encode(), bytes(value)))
                 if tagging.is_spam_header(name) and len(self.spam_headers) <= tagging.MAX_FORGED:
                     self.spam_headers.append(name.lower())
             case packets.EndOfHeaders():
