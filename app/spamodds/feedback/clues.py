@@ -9,7 +9,7 @@ from spamodds.explanation import Clue, weigh_features
 from spamodds.feedback import traces
 from spamodds.feedback.layer import REPORTED, Layer
 from spamodds.feedback.reports import Read, identify
-from spamodds.feedback.scoring import HAM_SCALE, KEEP, LEAN, NEAR, SLOPES, SPAM_SCALE, TRUST
+from spamodds.feedback.scoring import HAM_SCALE, KEEP, NEAR, SLOPES, SPAM_SCALE, TRUST
 from spamodds.model.counts import HAM, SPAM
 
 _FIELD = "feedback"
@@ -21,9 +21,7 @@ def correct_clues(layer: Layer, message: Read, clues: Iterable[Clue]) -> Iterato
     for clue in clues:
         yield Clue(clue.feature, clue.field, clue.weight * dials.item(KEEP))
 
-    own = layer.evidence(features) @ dials[SLOPES:]
-    share = dials[TRUST] + dials[LEAN] / (1 + abs(own))
-    scales = (share * dials[SLOPES:] / np.sqrt(np.diff(features.indptr) + 1)).tolist()
+    scales = (dials[TRUST] * dials[SLOPES:] / np.sqrt(np.diff(features.indptr) + 1)).tolist()
     rows, places = layer.counts.find(features.indices)
     ratios = np.log1p(rows[places, SPAM] * dials[SPAM_SCALE]) - np.log1p(rows[places, HAM] * dials[HAM_SCALE])
     extractor = traces.EXTRACTORS[layer.kind]

@@ -1,6 +1,7 @@
 """What one owner has taught about one kind of message."""
 
 from collections.abc import Sequence
+from operator import mul
 
 import numpy as np
 
@@ -25,7 +26,7 @@ GAIN = 16
 MAX_AMOUNT = UNIT * (1 + GAIN)
 SOFTNESS = 3.0
 """The log odds by which a report must be right for its gain to fall by a factor of e."""
-SUSPECT = 4.0
+SUSPECT = 2.5
 """A report that is wrong by more than these log odds is likelier mislabelled than hard, and gains little."""
 
 HALF_TRUSTED, HALF_REPLACING = 20, 30
@@ -34,8 +35,11 @@ KEPT = 0.15
 """The share of the log odds below that always stays."""
 NEAR_AT_FIRST, NEAR_AT_LAST = 10.0, 3.0
 """The log odds that a copy of a report gains, before the counts are trusted and after."""
-LEAN = 0.05
-"""The most that counts add untrusted. With one label alone, they cannot tell spam from the site's own headers."""
+LEAN = 0.09
+"""Until then, familiar wording alone takes a probability at most this share of the way to its label.
+
+Counts of one label cannot do more: they do not know which features the other label has too.
+"""
 
 
 class Layer:
@@ -71,12 +75,13 @@ class Layer:
         ham, spam = (amount + UNIT for amount in self.amounts)
         # Smoothing is shared out as the amounts are, so that a feature never seen has no weight.
         scales = [(ham + spam) / (2 * ALPHA * UNIT * amount) for amount in (ham, spam)]
+        calibration = self.calibration
         # A user's few reports stand against all that the site has learned, so it takes more of them.
-        fewer = min(self.reports) / (1 if self.owner == SITE else 2) if self.calibrations else 0
+        fewer = min(map(mul, self.reports, calibration.believed)) / (1 if self.owner == SITE else 2)
         trust, replaced = (fewer**2 / (fewer**2 + half**2) for half in (HALF_TRUSTED, HALF_REPLACING))
         near = NEAR_AT_FIRST + trust * (NEAR_AT_LAST - NEAR_AT_FIRST)
-        shares = [1 - replaced * (1 - KEPT), trust, LEAN * (1 - trust), near]
-        self.dials = np.array([*scales, *shares, *self.calibration.coefficients])
+        shares = [1 - replaced * (1 - KEPT), trust, LEAN * max(1 - 2 * trust, 0), near]
+        self.dials = np.array([*scales, *shares, *calibration.coefficients])
 
     def evidence(self, features: Matrix, spam: int = 0, amount: int = 0) -> Floats:
         """Each family's evidence on one message, with its own `amount` left out."""

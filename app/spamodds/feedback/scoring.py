@@ -87,6 +87,26 @@ def likeness(marks: Rows, places: Keys) -> float:
     return _likeness(marks, places, 0)[0]
 
 
+@step
+def _familiarity(rows: Rows, places: Keys, start: int, end: int) -> float:
+    """The square of the share of features that only spam had (up to 1), or only ham (down to -1)."""
+    net = 0
+    for entry in range(u64(start), u64(end)):
+        net += min(rows[places[entry], SPAM], 1) - min(rows[places[entry], HAM], 1)
+    return net * abs(net) / (end - start) ** 2
+
+
+@step
+def _log_odds(indptr: NDArray[np.int64], rows: Rows, places: Keys, first: int, dials: Floats) -> float:
+    """The layer's own opinion of the message whose rows start at `first`."""
+    log_odds: float = dials[INTERCEPT]
+    for family in range(len(dials) - SLOPES):
+        if dials[TRUST] and dials[SLOPES + family]:
+            start, end = indptr[first + family], indptr[first + family + 1]
+            log_odds += dials[SLOPES + family] * _evidence(rows, places, start, end, dials, (0, 0))
+    return log_odds
+
+
 @kernel
 def correct(
     probabilities: Floats,
@@ -102,20 +122,18 @@ def correct(
     families = len(dials) - SLOPES
     familiar, count = np.empty(len(probabilities), np.int64), 0
     for message, given in enumerate(probabilities):
-        first, own = message * families, 0.0
+        first = message * families
         if indptr[first] == indptr[first + families]:
             continue
-        for family in range(families):
-            start, end = indptr[first + family], indptr[first + family + 1]
-            if dials[SLOPES + family]:
-                own += dials[SLOPES + family] * _evidence(rows, places, start, end, dials, (0, 0))
         alike, seen = _likeness(marks, mark_places, message * BANDS)
         familiar[count] = message
         count += seen == BANDS
-        # Mails with no words all have one signature, and are not alike for that.
-        alike *= indptr[first + wording] < indptr[first + wording + 1]
         below = min(max(math.log(given / (1 - given)), -MAX_LOG_ODDS), MAX_LOG_ODDS)
-        log_odds = dials[KEEP] * below + dials[TRUST] * (dials[INTERCEPT] + own)
-        log_odds += dials[LEAN] * own / (1 + abs(own)) + dials[NEAR] * alike
-        probabilities[message] = 1 / (1 + math.exp(-log_odds))
+        log_odds = dials[KEEP] * below + dials[TRUST] * _log_odds(indptr, rows, places, first, dials)
+        start, end, lean = indptr[first + wording], indptr[first + wording + 1], 0.0
+        # Mails with no words all have one signature, and are not alike for that.
+        if start < end:
+            log_odds += dials[NEAR] * alike
+            lean = dials[LEAN] * _familiarity(rows, places, start, end) if dials[LEAN] else 0.0
+        probabilities[message] = (1 - abs(lean)) / (1 + math.exp(-log_odds)) + max(lean, 0.0)
     return familiar[:count]

@@ -9,7 +9,6 @@ import numpy as np
 from spamodds.errors import InputError
 from spamodds.features import Content, Matrix
 from spamodds.feedback import calibration, reports, traces
-from spamodds.feedback.calibration import Calibration
 from spamodds.feedback.follower import Follower, features_of
 from spamodds.feedback.layer import Layer, Layers
 from spamodds.feedback.reports import SITE, Limits, Receipt, Report
@@ -113,8 +112,8 @@ class Writer:
             for report in self._log.reports_of(layer.owner, layer.kind, label, CALIBRATION_WINDOW):
                 evidence.append(layer.evidence(features_of(report), label, report.amount))
                 labels.append(label == SPAM)
-        coefficients = calibration.fit(layer.kind, np.array(evidence), np.array(labels))
-        fitted = layer.calibrations[carrier.seq] = Calibration(layer.reports.copy(), coefficients)
+        fitted = calibration.fit(layer.kind, np.array(evidence), np.array(labels), layer.reports)
+        layer.calibrations[carrier.seq] = fitted
         layer.set_dials()
         self._log.set_calibration(carrier.seq, fitted.text())
 
