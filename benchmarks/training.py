@@ -1,13 +1,16 @@
 """Training: CPU a mail beside bogofilter and rspamd, two cores against one, and memory as the data grows.
 
-Run as `python -m benchmarks.training --corpora FOLDER`. Every figure is of the whole command, start-up included.
+Run as `python -m benchmarks.training --corpora FOLDER`.
+Every figure is of the whole command, start-up included.
 """
 
 import argparse
+import mailbox
 import os
 import random
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -23,8 +26,9 @@ from benchmarks.table import Row, print_table
 from benchmarks.timing import best_of
 
 MAIL = ("spamassassin", "enron-spam", "ccert-chinese", "blinux-list", "r-package-devel", "nazario-phishing")
+WHOLE_MAIL = ("spamassassin", "nazario-phishing")
 _RSPAMD_MAILS = 1500
-_COPIES = 4
+_COPIES = 22
 
 
 def _train(data: Path, *options: str | int) -> Command:
@@ -51,14 +55,26 @@ def cpu(bench: Bench) -> Iterator[Row]:
     yield Row(work, "µs", ours * micros, "rspamd", each * 1e6, 10, lower_is_better=True)
 
 
+def _as_mbox(mails: list[Mail], path: Path) -> Path:
+    with closing(mailbox.mbox(path)) as box:
+        for mail in mails:
+            box.add(mail.raw)
+    return path
+
+
 def cores(bench: Bench) -> Iterator[Row]:
-    mails = _mails(bench) * (1 if bench.quick else _COPIES)
-    command = _train(as_folders(mails, bench.folder()), "--keep-duplicates")
+    """Mail as it was received, read many times over. Start-up and saving take one core in either case."""
+    mails, folder = [mail for name in WHOLE_MAIL for mail in bench.corpora.mails(name)], bench.folder()
+    boxes: list[str | Path] = []
+    for is_spam in (True, False):
+        own = [mail for mail in mails if mail.is_spam == is_spam]
+        boxes += [f"--{label(is_spam)}", _as_mbox(own, folder / label(is_spam))]
+    copies = 2 if bench.quick else _COPIES
+    command = [SPAMODDS, "train", *boxes * copies, "--keep-duplicates", "--out", folder / "model"]
     first, second = sorted(os.sched_getaffinity(0))[:2]
     two, one = (run(["taskset", "-c", cpus, *command]).seconds for cpus in (f"{first},{second}", first))
-    yield Row(
-        f"Training on {len(mails):,} mails, two cores", "s", two, "one core", one, 1.7, lower_is_better=True
-    )
+    work = f"Training on {len(mails) * copies:,} mails, two cores"
+    yield Row(work, "s", two, "one core", one, 1.7, lower_is_better=True)
 
 
 def _many_texts(bench: Bench, count: int) -> Path:

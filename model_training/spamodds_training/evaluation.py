@@ -57,7 +57,8 @@ def compare(
     if len({method.keep_duplicates for method in methods}) > 1:
         raise InputError("methods that share folds must agree on duplicates; set keep_duplicates on each")
     feature_sets = list(dict.fromkeys(method.features for method in methods))
-    records = join(list(read_records(intake.chunks(methods[0].keep_duplicates), feature_sets, workers)))
+    readers = workers.for_work(intake.kind, feature_sets)
+    records = join(list(read_records(intake.chunks(methods[0].keep_duplicates), feature_sets, readers)))
     folds, how = split.divide(records)
     evaluations = []
     for method in methods:

@@ -39,7 +39,7 @@ class Method:
     min_count: int = 1
     keep_duplicates: bool = False
     recipe: str | None = None
-    sample_mib: float = 128
+    sample_mib: float = 96
     """The room for messages that are kept to be reweighted and to calibrate on. The rest are only counted."""
 
     @property

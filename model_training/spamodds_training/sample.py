@@ -13,7 +13,7 @@ from spamodds_training.records import Records, join
 
 _RECORD_BYTES = 400
 """About what a record takes besides its features."""
-_SLACK = 1.25
+_SLACK = 1.125
 
 
 class Sample:

@@ -38,7 +38,8 @@ def train(
     intake, workers = Intake(data), workers or Workers()
     method = (options or Options()).method(intake.kind)
     sample = Sample(method)
-    for part in read_records(intake.chunks(method.keep_duplicates), [method.features], workers):
+    readers = workers.for_work(intake.kind, [method.features])
+    for part in read_records(intake.chunks(method.keep_duplicates), [method.features], readers):
         sample.add(part)
     records, rest = sample.settle()
     del sample

@@ -1,18 +1,16 @@
 """Spreads chunks of work over this machine's cores or a Dask cluster, through joblib."""
 
-import signal
-import threading
-import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib import cpu_count, delayed
 
-from spamodds.errors import InputError, SpamoddsError
+from spamodds.errors import InputError
+from spamodds.features import FAMILIES, Kind
+from spamodds_training.pools import Cluster, Processes, Wave, cluster_at
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -23,7 +21,6 @@ SMALL_JOB = 20
 _CHUNKS_PER_WORKER = 4
 _MOST_PROCESSES = 4
 """One reader cannot keep more than a few busy, and each costs memory."""
-_WAIT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,11 @@ class Workers:
     def cores(self) -> int:
         return self.jobs or int(cpu_count())
 
+    def for_work(self, kind: Kind, feature_sets: Iterable[Iterable[str]]) -> "Workers":
+        """The kernel reads a text faster than it could be sent to another process."""
+        is_light = kind == "text" and not any(FAMILIES[name].words for name in chain(*feature_sets))
+        return Workers(1) if is_light and self == Workers() else self
+
     def map(
         self,
         work: Callable[..., _Result],
@@ -49,11 +51,8 @@ class Workers:
     ) -> Iterator[tuple[_Item, _Result]]:
         """Each item, in order, with the result of `work` on its arguments. Few are held at once."""
         if self.scheduler:
-            with _cluster(self.scheduler) as client:
-                threads = sum(client.nthreads().values()) or 1
-                yield from _in_waves(
-                    work, iter(items), arguments, threads, backend="dask", n_jobs=-1, client=client
-                )
+            with cluster_at(self.scheduler) as cluster:
+                yield from _in_waves(cluster, work, iter(items), arguments)
             return
         processes = self.jobs or min(self.cores, _MOST_PROCESSES)
         rest = iter(items)
@@ -63,70 +62,31 @@ class Workers:
         if is_small:
             yield from ((item, work(*arguments(item))) for item in rest)
         else:
-            yield from _in_waves(work, rest, arguments, processes, backend="loky", n_jobs=processes)
+            yield from _in_waves(Processes(processes), work, rest, arguments)
 
 
 def _in_waves(
+    pool: Processes | Cluster,
     work: Callable[..., _Result],
     items: Iterator[_Item],
     arguments: Callable[[_Item], tuple[Any, ...]],
-    workers: int,
-    **backend: Any,
 ) -> Iterator[tuple[_Item, _Result]]:
     """Start each wave before collecting the last, so that reading overlaps the work.
 
     Given the whole stream, joblib would read it on another thread and let results pile up.
     """
-    waves: list[tuple[list[_Item], Any]] = []
+    started: deque[tuple[list[_Item], Wave]] = deque()
     try:
-        while wave := list(islice(items, workers * _CHUNKS_PER_WORKER)):
-            with parallel_config(**backend), ExitStack() as stack:
-                if not waves:
-                    stack.enter_context(_children_ignore_ctrl_c())
-                parallel = Parallel(return_as="generator", pre_dispatch="all", batch_size=1)
-                waves.append((wave, parallel([delayed(work)(*arguments(item)) for item in wave])))
-            if len(waves) > 1:
-                yield from zip(*waves[0], strict=True)
-                del waves[0]
-        for last in waves:
-            yield from zip(*last, strict=True)
-    except BrokenExecutor:
-        raise SpamoddsError("a worker process was killed, perhaps for lack of memory; try --jobs 1") from None
+        while (batch := list(islice(items, pool.size * _CHUNKS_PER_WORKER))) or started:
+            with pool.undisturbed():
+                if batch:
+                    started.append((batch, pool.start([delayed(work)(*arguments(item)) for item in batch])))
+                if batch and len(started) == 1:
+                    continue
+                done, wave = started.popleft()
+                results = pool.collect(wave)
+            yield from zip(done, results, strict=True)
     finally:
-        with warnings.catch_warnings(action="ignore"):
-            for _, results in waves:
-                results.close()
-
-
-@contextmanager
-def _children_ignore_ctrl_c() -> Iterator[None]:
-    """New processes inherit this. The terminal signals them too, and each would print a traceback."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Any]:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise InputError("--scheduler needs Dask; install spamodds[dask]") from None
-    try:
-        client = Client(address, timeout=_WAIT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(f"no Dask scheduler answers at {address}; check --scheduler") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_WAIT_SECONDS)
-        except TimeoutError:
-            raise InputError(f"the Dask scheduler at {address} has no workers; start some") from None
-        try:
-            yield client
-        except KilledWorker:
-            raise SpamoddsError("one chunk kept killing Dask workers; give them more memory") from None
+        with pool.undisturbed():
+            for _, wave in started:
+                pool.abandon(wave)

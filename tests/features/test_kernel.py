@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from spamodds.features import FAMILIES, Extractor
 from spamodds.features.alphabets import TERMS
-from spamodds.features.kernel import PAIRS, TOKENS
+from spamodds.features.kernel import GIVEN, PAIRS, TOKENS
 from spamodds.message import Message
 
 MASK = (1 << 64) - 1
@@ -61,6 +61,11 @@ def token_hash(token):
 
 
 def buckets(family, passage):
+    found = list(map(ord, passage)) if family.method == GIVEN else hashed_buckets(family, passage)
+    return found if family.repeats else list(dict.fromkeys(found))
+
+
+def hashed_buckets(family, passage):
     passage = "".join(min(character, LAST) for character in passage)
     hashes = [token_hash(token) for token in tokens(passage, family.alphabet)]
     if family.method == TOKENS or not hashes:
@@ -70,8 +75,7 @@ def buckets(family, passage):
     else:
         codes = [ord(lower(character)) for character in f" {passage} "]
         keys = [a << 42 | b << 21 | c for a, b, c in zip(codes, codes[1:], codes[2:], strict=False)]
-    found = [(key * MIX & MASK) >> 64 - family.bits for key in keys]
-    return found if family.repeats else list(dict.fromkeys(found))
+    return [(key * MIX & MASK) >> 64 - family.bits for key in keys]
 
 
 def specified_rows(names, messages):
@@ -132,3 +136,13 @@ def test_words(text, words):
 
 def test_numbers_of_one_shape_and_words_of_any_case_are_one_feature():
     assert len(Extractor(["words"]).extract(["0906 1234 Free FREE free"]).indices) == 2
+
+
+@given(st.lists(texts, max_size=4))
+def test_given_columns_stand_beside_hashed_ones(messages):
+    names = ["text-word-counts", "words", "text-word-presence", "text-length", "text-script"]
+    extractor = Extractor(names)
+    assert rows(extractor.extract(messages)) == list(specified_rows(names, messages))
+    for text in messages:
+        described = [feature.column for feature in extractor.describe(text)]
+        assert sorted(described) == sorted(extractor.extract([text]).indices)

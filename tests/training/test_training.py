@@ -1,0 +1,147 @@
+"""However the data arrives and wherever it is counted, the model is the same."""
+
+import os
+import random
+import signal
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spamodds.errors import DataError, InputError
+from spamodds_training import Options, Workers, train
+from spamodds_training.datasets import Example
+from spamodds_training.seen import RECENT
+from tests.samples import HAM, SPAM
+from tests.training.examples import contents, examples
+
+DISTINCT = RECENT + 9000
+SMALL_SAMPLE = Options(sample_mib=0.5)
+
+
+@pytest.fixture(scope="module")
+def many():
+    """More than the memory for digests holds, and then repeats of the first and a changed label."""
+    base = examples(999)
+    rows = [Example(f"{base[n % 999].content} {n:x}", base[n % 999].is_spam, "") for n in range(DISTINCT)]
+    return [*rows, *rows[:5000], rows[7]._replace(is_spam=not rows[7].is_spam)]
+
+
+@pytest.fixture(scope="module")
+def alone(many):
+    return train(many, SMALL_SAMPLE, workers=Workers(jobs=1))
+
+
+def test_duplicates_are_dropped_exactly_beyond_memory(alone):
+    checks = alone.evaluation.figures["checks"]
+    assert (checks["duplicates_dropped"], checks["conflicting_labels"]) == (5000, 1)
+    assert sum(alone.model.card.messages.values()) == DISTINCT + 1
+    assert 300 < alone.evaluation.figures["tested"] < 1500
+    assert alone.evaluation.figures["accuracy"] > 0.9
+
+
+def test_processes_in_another_order_give_the_same_model(many, alone):
+    assert train(reversed(many), SMALL_SAMPLE, workers=Workers(jobs=2)).model.name == alone.model.name
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_model(many, alone):
+    distributed = pytest.importorskip("distributed")
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        pids = list(client.run(os.getpid).values())
+        worked = []
+
+        def killing_one_midway():
+            for number, row in enumerate(many):
+                # A wave of chunks has just been sent.
+                if number == 16 * 4096 + 1:
+                    worked.extend(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+                    os.kill(pids[0], signal.SIGKILL)
+                yield row
+
+        trained = train(
+            killing_one_midway(), SMALL_SAMPLE, workers=Workers(scheduler=cluster.scheduler_address)
+        )
+        assert sum(worked) > 0
+        assert pids[0] not in client.run(os.getpid).values()
+    assert trained.model.name == alone.model.name
+
+
+def test_a_scheduler_needs_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"spamodds\[dask\]"):
+        train(examples(), workers=Workers(scheduler="unused"))
+
+
+@settings(max_examples=8)
+@given(st.integers(), st.sampled_from([0.03, 0.08, 96]))
+def test_order_does_not_matter(seed, sample_mib):
+    rows, options = examples(), Options(sample_mib=sample_mib)
+    shuffled = random.Random(seed).sample(rows + rows[:20], len(rows) + 20)
+    assert train(shuffled, options).model.name == train(rows, options).model.name
+
+
+@pytest.mark.parametrize("variant", ["multinomial", "gaussian"])
+def test_messages_outside_the_sample_are_counted_all_the_same(variant):
+    whole, sampled = (
+        train(examples(), Options(variant=variant, calibrated=False, sample_mib=mib)) for mib in (96, 0.02)
+    )
+    assert sampled.evaluation.figures["tested"] < 60
+    assert all(map(np.array_equal, whole.model.counts, sampled.model.counts))
+
+
+def test_a_text_model_can_be_trained_on_mail():
+    model = train(examples(kind="email"), Options(kind="text"))
+    assert model.model.card.kind == "text" and model.classifier().predict(SPAM).is_spam
+
+
+def test_one_message_of_each_label_is_enough():
+    trained = train([Example(SPAM, True, ""), Example(HAM, False, "")])
+    assert trained.evaluation.as_dict()["accuracy"] is None
+    assert trained.classifier().predict(SPAM, threshold=0.5).is_spam
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([], "no labelled rows"),
+        ([Example(" ", True, "")], "every message is empty"),
+        ([Example(text, False, "") for text in contents(examples(9))], "0 spam and 9 ham"),
+    ],
+)
+def test_data_that_is_not_enough(rows, cause):
+    with pytest.raises(DataError, match=cause):
+        train(rows)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"alpha": -1}, "--alpha"),
+        ({"alpha": float("nan")}, "--alpha"),
+        ({"alpha": 1, "m": 2}, "give one"),
+        ({"p": 0.5}, "--m too"),
+        ({"prior": 1}, "--prior"),
+        ({"min_count": 0}, "--min-count"),
+        ({"sample_mib": 1e-9}, "--sample-mib"),
+        ({"variant": "gaussian", "m": 1}, "use --alpha"),
+        ({"variant": "gaussian", "features": ["words"]}, "measures or facts"),
+        ({"variant": "bernoulli", "recipe": "word-counts"}, "repeats"),
+        ({"variant": "other"}, "unknown"),
+        ({"recipe": "other"}, "unknown"),
+        ({"features": ["body-words"]}, "unknown"),
+    ],
+    ids=str,
+)
+def test_options_that_do_not_fit(options, cause):
+    with pytest.raises(InputError, match=cause):
+        train(examples(30), Options(**options))
