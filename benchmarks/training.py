@@ -23,7 +23,6 @@ from benchmarks.peers.bogofilter import Bogofilter
 from benchmarks.processes import Command, cpu_seconds, run, run_for_peak_mib
 from benchmarks.product import SPAMODDS
 from benchmarks.table import Row, print_table
-from benchmarks.timing import best_of
 
 MAIL = ("spamassassin", "enron-spam", "ccert-chinese", "blinux-list", "r-package-devel", "nazario-phishing")
 WHOLE_MAIL = ("spamassassin", "nazario-phishing")
@@ -40,19 +39,23 @@ def _mails(bench: Bench) -> list[Mail]:
 
 
 def cpu(bench: Bench) -> Iterator[Row]:
-    """One process on each side. rspamd learns a random part, since its cost a mail is steady."""
-    mails = _mails(bench)
-    command = _train(as_folders(mails, bench.folder()), "--jobs", 1)
-    ours, theirs = best_of(
-        2, lambda: run(command).cpu_seconds, lambda: Bogofilter(bench.folder()).learn(mails)
-    )
-    work, micros = f"CPU a mail, training on {len(mails):,}", 1e6 / len(mails)
-    yield Row(work, "µs", ours * micros, "bogofilter", theirs * micros, 1, lower_is_better=True)
+    """One process on each side. Start-up and the fit cost the same for any larger number of mails.
+
+    rspamd learns a random part, since its cost a mail is steady.
+    """
+    distinct = _mails(bench)
     with rspamd.serving() as peer:
         before = cpu_seconds(*peer.pids)
-        peer.learn(random.Random(0).sample(mails, _RSPAMD_MAILS))
-        each = (cpu_seconds(*peer.pids) - before) / _RSPAMD_MAILS
-    yield Row(work, "µs", ours * micros, "rspamd", each * 1e6, 10, lower_is_better=True)
+        peer.learn(random.Random(0).sample(distinct, _RSPAMD_MAILS))
+        rspamds = (cpu_seconds(*peer.pids) - before) / _RSPAMD_MAILS * 1e6
+    for copies in (1,) if bench.quick else (1, 4):
+        mails = distinct * copies
+        command = _train(as_folders(mails, bench.folder()), "--jobs", 1, "--keep-duplicates")
+        ours = run(command).cpu_seconds / len(mails) * 1e6
+        bogofilters = Bogofilter(bench.folder()).learn(mails) / len(mails) * 1e6
+        work = f"CPU a mail, training on {len(distinct):,}" + f" read {copies} times" * (copies > 1)
+        yield Row(work, "µs", ours, "bogofilter", bogofilters, 1, lower_is_better=True)
+        yield Row(work, "µs", ours, "rspamd", rspamds, 10, lower_is_better=True)
 
 
 def _as_mbox(mails: list[Mail], path: Path) -> Path:

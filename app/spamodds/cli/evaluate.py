@@ -21,7 +21,8 @@ from spamodds.cli.workbench import (
 from spamodds.errors import InputError
 
 if TYPE_CHECKING:
-    from spamodds_training import Evaluation, Split
+    from spamodds_training.results import Evaluation
+    from spamodds_training.splits import Split
 
 SplitName = Literal[
     "holdout", "stratified", "kfold", "stratified-kfold", "time", "leave-one-out", "group-kfold", "bootstrap"
@@ -43,7 +44,7 @@ class SplitFlags:
     ] = None
 
     def chosen(self, has_groups: bool) -> "Split":
-        from spamodds_training import Split
+        from spamodds_training.splits import Split
 
         name = self.split
         if name is None and (self.group_by or has_groups):

@@ -1,6 +1,7 @@
 """The options and the manners that `train` and `evaluate` share."""
 
 import functools
+import gc
 import inspect
 import os
 import sys
@@ -15,8 +16,9 @@ from spamodds.cli.progress import track
 from spamodds.errors import InputError
 
 if TYPE_CHECKING:
-    from spamodds_training import Options, Workers
     from spamodds_training.datasets import Example
+    from spamodds_training.options import Options
+    from spamodds_training.workers import Workers
 
 Variant = Literal["multinomial", "bernoulli", "complement", "gaussian", "categorical"]
 
@@ -24,6 +26,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as one J
 Report = Annotated[Path | None, typer.Option(help="Also write an HTML report.", metavar="FILE.html")]
 
 _INTERRUPTED = 130
+_OBJECTS_A_COLLECTION = 100_000
 
 
 def panel(name: str) -> Callable[..., Any]:
@@ -87,7 +90,7 @@ class MethodFlags:
     sample_mib: Annotated[float | None, _method("Memory for the messages that calibrate the model.")] = None
 
     def options(self) -> "Options":
-        from spamodds_training import Options
+        from spamodds_training.options import Options
 
         features = None if self.features is None else self.features.replace(",", " ").split()
         return Options(**{**vars(self), "features": features})
@@ -99,7 +102,7 @@ class WorkerFlags:
     scheduler: Annotated[str | None, _work("The address of a Dask scheduler.", metavar="ADDRESS")] = None
 
     def workers(self) -> "Workers":
-        from spamodds_training import Workers
+        from spamodds_training.workers import Workers
 
         return Workers(self.jobs, self.scheduler)
 
@@ -115,6 +118,8 @@ def workbench_command(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**given: Any) -> None:
         grouped = {name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups}
+        # Rows make no cycles, and looking for them at the usual pace takes a sixth of the time.
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
         try:
             command(**given, **grouped)
         except KeyboardInterrupt:

@@ -108,13 +108,14 @@ def precision_recall(evaluations: Sequence[Evaluation]) -> str:
 
 def reliability(evaluations: Sequence[Evaluation]) -> str:
     axes = _axes("Probability given", "Share that was spam")
+    bins = 10 if len(evaluations) == 1 else 5
     axes.plot([0, 1], [0, 1], color=_GREY, linestyle="--", linewidth=1)
     for number, one in enumerate(evaluations):
-        observed, given = calibration_curve(one.labels, one.probabilities, n_bins=10)
+        observed, given = calibration_curve(one.labels, one.probabilities, n_bins=bins)
         _line(axes, number, one.name, given, observed, marker="o")
         if len(evaluations) == 1:
             sizes = np.unique(
-                np.searchsorted(np.linspace(0, 1, 11)[1:-1], one.probabilities), return_counts=True
+                np.searchsorted(np.linspace(0, 1, bins + 1)[1:-1], one.probabilities), return_counts=True
             )[1]
             tests = map(binomtest, np.rint(observed * sizes).astype(int), sizes)
             axes.vlines(

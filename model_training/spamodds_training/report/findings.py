@@ -60,8 +60,19 @@ def clues(evaluation: Evaluation) -> dict[str, list[Strength]]:
         enough = min(max(3, _CLUE_SHARE * len(specimens)), len(specimens))
         common = [Strength(*key, fmean(found)) for key, found in weights.items() if len(found) >= enough]
         common.sort(key=lambda clue: -sign * clue.weight)
-        strongest[label] = [clue for clue in common[:_CLUES] if sign * clue.weight > 0]
+        strongest[label] = _from_each_field([clue for clue in common if sign * clue.weight > 0])
     return strongest
+
+
+def _from_each_field(ranked: list[Strength]) -> list[Strength]:
+    """A word weighs most in a short field, so subjects would otherwise fill a mail's list."""
+    taken = dict.fromkeys((clue.field for clue in ranked), 0)
+    most, chosen = _CLUES if len(taken) == 1 else _CLUES // 3, []
+    for clue in ranked:
+        taken[clue.field] += 1
+        if taken[clue.field] <= most:
+            chosen.append(clue)
+    return chosen[:_CLUES]
 
 
 def mistakes(evaluation: Evaluation) -> list[Mistake]:
