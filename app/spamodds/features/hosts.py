@@ -4,6 +4,7 @@ These rules and lists belong to released feature families, so they never change.
 would be more exact, but each update of it would move the answers of stored models.
 """
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,15 +34,15 @@ _OPEN_HOSTING = frozenset(
 )
 _ESTABLISHED_ENDINGS = frozenset({"com", "org", "net", "edu", "gov", "mil", "int"})
 _RESOLD_COUNTRIES = frozenset({"cc", "cf", "ga", "gq", "ml", "pw", "su", "tk", "ws"})
+_CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{5}")
 
 
 class Host(NamedTuple):
-    domain: str
-    """The part that was registered: `example.co.uk` of `mail.example.co.uk`."""
     name: str
-    """That domain's first label: `example`."""
+    """The label that was registered: `example` of `mail.example.co.uk`."""
     sort: str
-    is_free_mail: bool
+    is_free_mail: bool = False
+    oddities: tuple[str, ...] = ()
 
 
 @lru_cache(4096)
@@ -50,7 +51,7 @@ def read_host(host: str) -> Host:
     labels = host.strip(".").split(".")
     ending = labels[-1]
     if not ending[:1].isalpha():
-        return Host(host, host, "ip-address", False)
+        return Host(host, "ip-address")
     depth = 3 if len(labels) > 2 and len(ending) == 2 and labels[-2] in _SECOND_LEVELS else 2
     domain, name = ".".join(labels[-depth:]), labels[-depth:][0]
     if domain in _SHORTENERS:
@@ -61,4 +62,11 @@ def read_host(host: str) -> Host:
         sort = "established-ending"
     else:
         sort = "country-ending" if len(ending) == 2 and ending not in _RESOLD_COUNTRIES else "novel-ending"
-    return Host(domain, name, sort, name in _FREE_MAIL and len(labels) == depth)
+    oddities = {
+        "at-subdomain": len(labels) > depth,
+        "host-unpronounceable": _CONSONANTS.search(host),
+        "domain-has-digits": any(map(str.isdigit, name)),
+        "domain-has-hyphen": "-" in name,
+    }
+    is_free_mail = name in _FREE_MAIL and len(labels) == depth
+    return Host(name, sort, is_free_mail, tuple(filter(oddities.get, oddities)))

@@ -29,10 +29,11 @@ MIX = u64(0x9E3779B97F4A7C15)
 EDGE = u64(0x2545F4914F6CDD1D)
 
 _ZERO, _ONE, _TWO = u64(0), u64(1), u64(2)
+_COLUMN_MASK = u64(0xFFFFFFFF)
 
 
 @step
-def _scan(codes: Array, traits: Array, spellings: Array, scan: Array) -> u64:
+def _scan(codes: Array, traits: Array, spellings: Array, scan: Array, note_starts: bool) -> u64:
     """Fill `scan` from one passage, and return the number of tokens."""
     hashes, starts, characters = scan[HASHES], scan[STARTS], scan[CHARACTERS]
     count = open_to = hashed = _ZERO
@@ -41,7 +42,8 @@ def _scan(codes: Array, traits: Array, spellings: Array, scan: Array) -> u64:
         trait = u64(traits[code])
         joins = (open_to & trait & u64(FOLLOWS)) + u64(FOLLOWS) >> _TWO
         hashed = (hashed & _ZERO - joins) * RADIX + spellings[code]
-        starts[count + _ONE] = position
+        if note_starts:
+            starts[count + _ONE] = position
         count += _ONE - joins
         hashes[count] = hashed
         # A blank is a token that is taken back at once.
@@ -92,14 +94,34 @@ def _append(
             indices[start + number] = first + _bucket(method, u64(number), scan, shift)
     if repeats:
         return start + found
-    end = start
-    for entry in range(start, start + found):
-        column = u64(indices[entry])
-        word, bit = seen[column >> u64(6)], column & u64(63)
-        seen[column >> u64(6)] = word | _ONE << bit
-        indices[end] = column
-        end += ~word >> bit & _ONE
-    return end
+    return start + _drop_repeats(indices[start : start + found], seen, (start + _ONE) << u64(32))
+
+
+@step
+def _drop_repeats(columns: Array, seen: Array, stamp: u64) -> u64:
+    """Move each column's first mention to the front, and return how many there are.
+
+    `seen` is a hash set. It needs no clearing, since what has an older `stamp` counts as empty.
+    """
+    mask, kept = _slots(len(columns)) - _ONE, _ZERO
+    for number in range(len(columns)):
+        column = u64(columns[u64(number)])
+        entry, slot = stamp | column, column & mask
+        # One comparison, nearly always false, for "taken, and by another column".
+        while (seen[slot] ^ entry) - _ONE < _COLUMN_MASK:
+            slot = slot + (column >> u64(7) | _ONE) & mask
+        columns[kept] = column
+        kept += u64(seen[slot] != entry)
+        seen[slot] = entry
+    return kept
+
+
+@step
+def _slots(features: int) -> u64:
+    slots = u64(4096)
+    while slots < u64(4 * features):
+        slots <<= _ONE
+    return slots
 
 
 @kernel
@@ -117,7 +139,7 @@ def fill(codes: Array, lengths: Array, plan: Array, traits: Array, spellings: Ar
     indptr = np.zeros(len(lengths) * len(plan) + 1, np.int64)
     indices = np.empty(room, np.uint32)
     scan = np.empty((3, longest + 2), np.uint64)
-    seen = np.zeros((plan[-1, FIRST_COLUMN] + (1 << plan[-1, BITS])) // 64 + 1, np.uint64)
+    seen = np.zeros(np.int64(_slots(longest + 1)), np.uint64)
     _fill_rows(codes, lengths, plan, traits, spellings, scan, seen, indptr, indices)
     return indptr, indices[: indptr[-1]]
 
@@ -137,19 +159,17 @@ def _fill_rows(
     row = offset = 0
     end = tokens = _ZERO
     for message in range(len(lengths)):
-        passage, current, start = -1, codes[:0], end
+        passage, current = -1, codes[:0]
         for family in plan:
             # Neighbouring families that read one passage share its scan.
             if family[PASSAGE] != passage:
                 passage = family[PASSAGE]
                 current = codes[offset : offset + lengths[message, passage]]
                 offset += len(current)
-                tokens = _scan(current, traits[family[ALPHABET]], spellings, scan)
+                tokens = _scan(current, traits[family[ALPHABET]], spellings, scan, False)
             end = _append(current, tokens, scan, family, seen, indices, end)
             row += 1
             indptr[row] = end
-        for entry in range(start, end):
-            seen[u64(indices[entry]) >> u64(6)] = 0
 
 
 @kernel
@@ -157,7 +177,7 @@ def locate(codes: Array, family: Array, traits: Array, spellings: Array) -> tupl
     """Return the column of each of one family's features in a passage, and the span of its tokens."""
     scan = np.empty((3, len(codes) + 2), np.uint64)
     alphabet, method, shift = traits[family[ALPHABET]], family[METHOD], u64(64 - family[BITS])
-    tokens: Any = np.int64(_scan(codes, alphabet, spellings, scan))
+    tokens: Any = np.int64(_scan(codes, alphabet, spellings, scan, True))
     found = np.int64(_count(method, len(codes), u64(tokens)))
     columns, starts, ends = np.empty(found, np.int64), np.empty(found, np.int64), np.empty(found, np.int64)
     last = 1

@@ -22,7 +22,10 @@ def _content(message: Message) -> str:
 
 
 def _sender(message: Message) -> str:
-    return next((value for name, value in message.headers if name == "from"), "")
+    for name, value in message.headers:
+        if name == "from":
+            return value
+    return ""
 
 
 def _headers(message: Message) -> str:

@@ -4,33 +4,42 @@ Each sign is one term. A missing header gives none, since mail also comes withou
 """
 
 import re
+import string
 from collections.abc import Iterator, Sequence
 
 from spamodds.features.hosts import Host, read_host
 from spamodds.message import Link, Message
 
-_ADDRESS = re.compile(r"([^\s<>\"@]{0,64})@([\w.-]{1,253}\w)[^@]*$")
-_LINK = re.compile(r"(?:(https?)://|(?!\w+:))(?:[^/?#]*(@))?([\w-]+\.[\w.-]{1,253})", re.IGNORECASE)
+_HOST = re.compile(r"[\w.-]{1,253}\w")
+_LINK = re.compile(r"(?:(https?)://|(?!\w++:))(?:[^/?#@]*+(@))*+([\w-]++\.[\w.-]{1,253})", re.IGNORECASE)
 _SHOWN_HOST = re.compile(r"(?:https?://|www\.)([\w.-]{1,253}\w)", re.IGNORECASE)
-_SIGNER = re.compile(r"(?:^|;)\s*d=([\w.-]{1,253})")
+_SIGNER = re.compile(r"; ?d=([\w.-]{1,253})")
 _NAME_WORD = re.compile(r"[a-z]{3,}")
-_CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{5}")
-_DIGIT = re.compile(r"\d")
+_LOWER_CASE = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 _LINKS_AT_EACH_END = 10
 
 
 def read_signs(message: Message) -> str:
     headers = dict(reversed(message.headers))
-    sender, found = None, []
-    if address := _ADDRESS.search(value := headers.get("from", "").lower()[-400:]):
-        sender = read_host(address[2])
-        found += _sender_signs(sender, address[1], address[2], value[: address.start()])
-        found += _header_signs(sender, headers, message)
-    return " ".join([*found, *_link_signs(sender, message), *_form_signs(headers, message)])
+    shown, mailbox, sender = _read_address(headers.get("from", ""))
+    signs = [*_link_signs(sender, message), *_form_signs(headers, message)]
+    if sender:
+        signs += (
+            ["sender-at-free-mail"] if sender.is_free_mail else _sender_signs(shown, mailbox, sender, message)
+        )
+        signs += _header_signs(mailbox, sender, headers, message)
+    return " ".join(signs)
 
 
 def read_link_hosts(message: Message) -> str:
     return " ".join([link[3] for target, _ in _outer_links(message) if (link := _LINK.match(target))])
+
+
+def _read_address(value: str) -> tuple[str, str, Host | None]:
+    """The shown name, mailbox and host of a header's last address, in lower case."""
+    before, at, after = value.lower().rpartition("@")
+    shown, _, mailbox = before.rpartition("<" if "<" in before else " ")
+    return shown, mailbox, read_host(host[0]) if at and (host := _HOST.match(after)) else None
 
 
 def _outer_links(message: Message) -> Sequence[Link]:
@@ -38,43 +47,32 @@ def _outer_links(message: Message) -> Sequence[Link]:
     return links if len(links) <= 2 * most else [*links[:most], *links[-most:]]
 
 
-def _sender_signs(sender: Host, mailbox: str, host: str, shown: str) -> Iterator[str]:
-    if sender.is_free_mail:
-        yield "sender-at-free-mail"
-        return
+def _sender_signs(shown: str, mailbox: str, sender: Host, message: Message) -> Iterator[str]:
     yield f"sender-at-{sender.sort}"
+    for oddity in sender.oddities:
+        yield f"sender-{oddity}"
     if words := _NAME_WORD.findall(shown):
-        if sender.name in shown.replace(" ", "") or any(word in sender.name for word in words):
+        if sender.name in shown.replace(" ", "") or any(map(sender.name.__contains__, words)):
             yield f"sender-named-as-domain-at-{sender.sort}"
-        elif any(word in mailbox for word in words):
+        elif any(map(mailbox.__contains__, words)):
             yield "sender-named-as-mailbox"
         else:
             yield "sender-named-unlike-address"
-    if _CONSONANTS.search(host):
-        yield "sender-host-unpronounceable"
-    if _DIGIT.search(sender.name):
-        yield "sender-domain-has-digits"
-    if "-" in sender.name:
-        yield "sender-domain-has-hyphen"
-    if host.count(".") > sender.domain.count("."):
-        yield "sender-at-subdomain"
-
-
-def _header_signs(sender: Host, headers: dict[str, str], message: Message) -> Iterator[str]:
-    if reply := _ADDRESS.search(headers.get("reply-to", "").lower()[-400:]):
-        replies_to = read_host(reply[2])
-        if replies_to.is_free_mail and reply[1] not in headers["from"].lower():
-            yield "replies-go-to-other-free-mail"
-    if not sender.is_free_mail and len(sender.name) > 2 and sender.name in _squeezed_ends(message):
+    # A firm names itself at the top or in the footer.
+    ends = f"{message.subject}{message.text[:300]}{message.text[-700:]}".encode()
+    if len(sender.name) > 2 and sender.name.encode() in ends.translate(_LOWER_CASE, b" "):
         yield f"text-names-sender-at-{sender.sort}"
+
+
+def _header_signs(mailbox: str, sender: Host, headers: dict[str, str], message: Message) -> Iterator[str]:
+    if "reply-to" in headers:
+        _, reply_mailbox, replies_to = _read_address(headers["reply-to"])
+        if replies_to and replies_to.is_free_mail and reply_mailbox != mailbox:
+            yield "replies-go-to-other-free-mail"
     if "dkim-signature" in headers:
-        signers = (_SIGNER.search(value) for name, value in message.headers if name == "dkim-signature")
+        signers = [_SIGNER.search(f";{value}") for name, value in message.headers if name == "dkim-signature"]
         if not any(signer and read_host(signer[1].lower()).name == sender.name for signer in signers):
             yield "signed-by-another-domain"
-
-
-def _squeezed_ends(message: Message) -> str:
-    return f"{message.subject}{message.text[:500]}{message.text[-1000:]}".lower().replace(" ", "")
 
 
 def _link_signs(sender: Host | None, message: Message) -> Iterator[str]:
@@ -82,17 +80,16 @@ def _link_signs(sender: Host | None, message: Message) -> Iterator[str]:
     for target, shown in _outer_links(message):
         if not (link := _LINK.match(target)):
             continue
-        host = read_host(link[3].lower())
-        names.add(host.name)
-        schemes.add(link[1])
-        yield f"link-to-{host.sort}"
-        if link[2]:
+        scheme, user, name = link.groups()
+        host = read_host(name.lower())
+        schemes.add(scheme and scheme.lower())
+        if host.name not in names:
+            names.add(host.name)
+            yield f"link-to-{host.sort}"
+        if user:
             yield "link-hides-behind-user-name"
-        if (
-            "." in shown
-            and (claim := _SHOWN_HOST.match(shown))
-            and read_host(claim[1].lower()).name != host.name
-        ):
+        claim = "." in shown and _SHOWN_HOST.match(shown)
+        if claim and read_host(claim[1].lower()).name != host.name:
             yield "link-shows-another-host"
     if names and sender and not sender.is_free_mail:
         yield f"links-match-sender-at-{sender.sort}" if sender.name in names else "links-leave-sender"
