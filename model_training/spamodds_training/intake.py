@@ -50,6 +50,15 @@ def in_chunks(examples: Iterable[Example]) -> Iterator[list[Example]]:
         yield chunk
 
 
+def _not_empty(examples: list[Example]) -> list[Example]:
+    """Blanks before a text are dropped, since many tables put one after each separator."""
+    return [
+        one._replace(content=content.lstrip()) if content[:1] == " " else one
+        for one in examples
+        if (content := one.content) and not content.isspace()
+    ]
+
+
 class Intake:
     def __init__(self, data: Data) -> None:
         examples = iter(read_examples([Path(data)]) if isinstance(data, str | os.PathLike) else data)
@@ -68,7 +77,7 @@ class Intake:
         """A repeat would stand on both sides of a fold and flatter the model."""
         with closing(Seen()) as seen:
             for examples in in_chunks(self._examples):
-                full = [one for one in examples if one.content and not one.content.isspace()]
+                full = _not_empty(examples)
                 self.rows_read += len(examples)
                 self.empty += len(examples) - len(full)
                 if (chunk := self._sift(full, seen, keep_duplicates)).examples:

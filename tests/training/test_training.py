@@ -99,6 +99,11 @@ def test_messages_outside_the_sample_are_counted_all_the_same(variant):
     assert all(map(np.array_equal, whole.model.counts, sampled.model.counts))
 
 
+def test_a_blank_after_each_separator_changes_nothing():
+    padded = [row._replace(content=f" {row.content}") for row in examples()]
+    assert train(padded).model.name == train(examples()).model.name
+
+
 def test_a_text_model_can_be_trained_on_mail():
     model = train(examples(kind="email"), Options(kind="text"))
     assert model.model.card.kind == "text" and model.classifier().predict(SPAM).is_spam
