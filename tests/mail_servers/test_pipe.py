@@ -87,6 +87,11 @@ def test_a_crash_while_scoring_loses_no_mail(tmp_path):
     assert_passed_on(subprocess.CompletedProcess(command, process.returncode, output, errors), LONG)
 
 
+def test_with_standard_error_closed_no_complaint_lands_in_the_mail():
+    command = ["sh", "-c", 'exec "$@" 2>&-', "sh", *FILTER, "--no-such-option"]
+    assert subprocess.run(command, input=HAM_MAIL, stdout=subprocess.PIPE, timeout=60).stdout == HAM_MAIL
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
 def test_a_full_disk_tells_the_caller_to_try_again(plain):
     with Path("/dev/full").open("wb") as full:

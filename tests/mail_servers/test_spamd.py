@@ -3,11 +3,13 @@
 import re
 import socket
 import zlib
+from email import message_from_bytes
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from benchmarks.corpora import Corpora
 from tests.mail_servers.clients import (
     AUTHORISED,
     connect,
@@ -17,10 +19,11 @@ from tests.mail_servers.clients import (
     spamd,
     spamd_request,
 )
-from tests.mail_servers.mails import HAM_MAIL, SPAM_MAIL, flags_of, probability_of, without_tags
+from tests.mail_servers.mails import HAM_MAIL, SPAM_MAIL, body_of, flags_of, probability_of, without_tags
 from tests.samples import mail
 
 REPLY = re.compile(rb"R?SPAMD/1\.\d (\d+) [ -~]+\r\n")
+SPAM_HEADER = re.compile("(?i)x-spam(-.*)?")
 
 
 def code_of(reply):
@@ -144,6 +147,19 @@ def test_tagging_only_adds(plain, lines, ending):
     assert head.endswith(f"Content-length: {len(tagged)}")
     assert len(tagged) > len(raw) and without_tags(tagged) == raw
     assert tagged.startswith(b"From a@b") == raw.startswith(b"From a@b Sat" + ending)
+
+
+def test_public_mail_comes_back_whole_with_the_verdict_of_predict(plain, corpora, tmp_path):
+    for path, _ in Corpora(corpora, tmp_path).mails("foff-mailbox")[::3]:
+        raw = path.read_bytes()
+        tagged = spamd(plain.spamd, "PROCESS", raw)[1]
+        assert body_of(tagged) == body_of(raw)
+        assert probability_of(tagged) == plain.predict(raw)["spam_probability"]
+        before, after = (
+            [field for field in message_from_bytes(one).raw_items() if not SPAM_HEADER.fullmatch(field[0])]
+            for one in (raw, tagged)
+        )
+        assert before == after
 
 
 @pytest.mark.parametrize(

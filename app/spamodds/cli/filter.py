@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
@@ -11,7 +11,7 @@ from typing import Annotated, Any, BinaryIO
 import typer
 from typer.core import TyperCommand
 
-from spamodds.cli.stores import StateDir, User, with_feedback
+from spamodds.cli.stores import StateDir, Url, User, with_feedback
 from spamodds.errors import SpamoddsError
 from spamodds.mail_servers import pipe, tagging
 from spamodds.mail_servers.rating import rate
@@ -33,10 +33,7 @@ class FilterCommand(TyperCommand):
 
 
 def filter_mail(
-    url: Annotated[
-        str | None,
-        typer.Option(envvar="SPAMODDS_URL", help="Ask this running server, instead of loading the models."),
-    ] = None,
+    url: Url = None,
     user: User = None,
     model: Annotated[
         list[Path] | None, typer.Option(help="A model file to use instead of the shipped ones.")
@@ -63,8 +60,7 @@ def _output() -> Iterator[BinaryIO]:
         with open(sys.stdout.fileno(), "wb", closefd=False) as sink:
             yield sink
     except (OSError, MemoryError) as error:
-        with suppress(OSError):
-            print(f"spamodds: cannot pass the mail on: {error}", file=sys.stderr)
+        pipe.complain(f"cannot pass the mail on: {error}")
         raise typer.Exit(os.EX_TEMPFAIL) from None
 
 

@@ -57,7 +57,12 @@ class Connection:
         # A reply as large as the mail takes the mail's place in memory.
         self._hold(max(self.held, size))
         self._writer.writelines(parts)
-        await self._wait(self._writer.drain(), None)
+        try:
+            await self._wait(self._writer.drain(), None)
+        except (IdleError, BusyError):
+            # A plain close would keep the reply for as long as the client does not read it.
+            self._writer.transport.abort()
+            raise
 
     def acknowledge(self) -> None:
         """Without a reply to carry it, the kernel's ACK comes 40 ms late, and the client waits for it."""

@@ -13,7 +13,6 @@ from spamodds.service import Service
 Converse = Callable[[Service, Connection], Awaitable[None]]
 
 _BACKLOG = 2048
-_ERROR_LINE_BYTES = 1024
 
 
 @asynccontextmanager
@@ -44,7 +43,4 @@ async def _welcome(
         with pool.admit(reader, writer) as connection:
             await converse(service, connection)
     finally:
-        # A plain close would keep an unsent reply for as long as the client does not read it.
-        if writer.transport.get_write_buffer_size() > _ERROR_LINE_BYTES:
-            writer.transport.abort()
         writer.close()

@@ -1,5 +1,6 @@
 """Milter packets to and from kilter's messages."""
 
+import asyncio
 import struct
 
 from kilter.protocol import FilterProtocol, Macro, UnexpectedMessage
@@ -13,6 +14,7 @@ from spamodds.mail_servers.faults import FramingError
 _LENGTH_BYTES = 4
 _MAX_PACKET_BYTES = 1 << 20
 _MAX_REPLY_BYTES = 512
+_PACKETS_IN_A_TURN = 200
 _NEXT_CLIENT = ord("K")
 """Sendmail's SMFIC_QUIT_NC, which kilter lacks: the connection stays, for another SMTP client."""
 _UNREADABLE = (ValueError, AssertionError, RuntimeError, struct.error, UnexpectedMessage)
@@ -22,11 +24,16 @@ class Wire:
     def __init__(self, connection: Connection, rest_seconds: float) -> None:
         self._connection = connection
         self._rest_seconds = rest_seconds
+        self._packets = 0
         self.protocol = FilterProtocol()
 
     async def receive(self, patient: bool) -> MTAMessage | None:
         """None when the mail server has hung up. It is `patient` only between packets."""
         while packet := await self._read_packet(patient):
+            # One read can bring thousands of packets, and other clients must not wait for them all.
+            self._packets += 1
+            if self._packets % _PACKETS_IN_A_TURN == 0:
+                await asyncio.sleep(0)
             if packet[_LENGTH_BYTES] == _NEXT_CLIENT:
                 return Abort()
             # No macro is needed, and kilter fails on those that are not ASCII.

@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import BinaryIO
 
@@ -30,7 +31,14 @@ def pass_tagged(source: BinaryIO, sink: BinaryIO, tag: Tag, limit: int, seconds:
 
 def pass_untagged(source: BinaryIO, sink: BinaryIO, cause: str) -> None:
     shutil.copyfileobj(source, sink)
-    print(f"spamodds: passed on untagged: {cause}", file=sys.stderr)
+    complain(f"passed on untagged: {cause}")
+
+
+def complain(text: str) -> None:
+    # With standard error closed, `print` would write into the mail.
+    if sys.stderr:
+        with suppress(OSError):
+            print(f"spamodds: {text}", file=sys.stderr)
 
 
 def _read_past(source: BinaryIO, limit: int) -> bytes:

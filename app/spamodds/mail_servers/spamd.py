@@ -60,7 +60,7 @@ async def _obey(service: Service, opening: Opening, headers: dict[str, str], raw
     user = headers.get("user" if opening.dialect == "SPAMC" else "deliver-to") or None
     if opening.command == "TELL":
         return (f"{_OK}{await _tell(service, headers, raw, user)}\r\n".encode(),)
-    rating = await _rate(service, opening.command, raw, user)
+    rating = await _rate(service, opening, raw, user)
     if opening.dialect == "RSPAMC":
         return (_as_rspamd(rating).encode(),)
     head = f"{_OK}Spam: {rating.verdict.is_spam} ; {rating.shown} / {REQUIRED}\r\n"
@@ -72,10 +72,10 @@ async def _obey(service: Service, opening: Opening, headers: dict[str, str], raw
     return f"{head}\r\n".encode(), body
 
 
-async def _rate(service: Service, command: str, raw: bytes, user: str | None) -> Rating:
-    if envelope := _EXIM_ENVELOPE.match(raw):
+async def _rate(service: Service, opening: Opening, raw: bytes, user: str | None) -> Rating:
+    if opening.is_exims and (envelope := _EXIM_ENVELOPE.match(raw)):
         raw = raw[envelope.end() :]
-    explains = service.settings.spamd_clues and command.startswith("REPORT") and service.shows_clues(False)
+    explains = service.settings.spamd_clues and "REPORT" in opening.command and service.shows_clues(False)
     verdict = await (service.explain if explains else service.score)(raw, user)
     return rate(verdict, service.settings.spam_cutoff)
 

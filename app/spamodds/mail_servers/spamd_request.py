@@ -10,6 +10,7 @@ from spamodds.mail_servers.faults import FramingError, IdleError
 
 _FIRST_LINE = re.compile(rb"([A-Z_]{1,20}) (R?SPAMC)/(\d)\.(\d{1,2})")
 _MAX_HEAD_BYTES = 256 << 10
+_MAX_HEADERS = 2000
 _MAX_TRAILING_BYTES = 4
 """Some clients end the mail with a line break that they do not count."""
 _SETTLE_SECONDS = 0.05
@@ -21,6 +22,10 @@ class Opening(NamedTuple):
     """SPAMC, or RSPAMC from Exim's `variant=rspamd`."""
     version: tuple[int, int]
 
+    @property
+    def is_exims(self) -> bool:
+        return self.dialect == "RSPAMC" or (self.command, self.version) == ("REPORT", (1, 2))
+
 
 async def read_opening(connection: Connection) -> Opening:
     if not (line := _FIRST_LINE.fullmatch(await _read_line(connection))):
@@ -30,11 +35,11 @@ async def read_opening(connection: Connection) -> Opening:
 
 async def read_headers(connection: Connection) -> dict[str, str]:
     """By lower-case name."""
-    headers, size = {}, 0
+    headers, count, size = {}, 0, 0
     while line := await _read_line(connection):
         name, colon, value = line.decode(errors="replace").partition(":")
-        size += len(line)
-        if not colon or size > _MAX_HEAD_BYTES:
+        count, size = count + 1, size + len(line)
+        if not colon or count > _MAX_HEADERS or size > _MAX_HEAD_BYTES:
             raise FramingError("the headers should be a few lines like Name: value, then a blank line")
         headers[name.lower()] = value.strip()
     return headers

@@ -11,10 +11,10 @@ MAX_FORGED = 1000
 """The most headers that a mail server is asked to remove from one mail."""
 
 _NAME = r"x-spam(?:-[!-9;-~]{0,990}+)?"
-_VALUE = rb"[ \t]*+:(.*+(?:\n[ \t].*+)*+\n?)"
+_VALUE = rb"[ \t]*+:(.*+(?:\n[ \t].*+)*+)"
 _SPAM_NAME = re.compile(_NAME, re.IGNORECASE | re.ASCII)
-_SPAM_FIELD = re.compile(b"(?im)^(%b)%b" % (_NAME.encode(), _VALUE))
-_SIGNATURE = re.compile(b"(?im)^dkim-signature" + _VALUE)
+_SPAM_FIELD = re.compile(b"\n(%b)%b" % (_NAME.encode(), _VALUE))
+_SIGNATURE = re.compile(b"\ndkim-signature" + _VALUE)
 _SIGNED_NAMES = re.compile(rb"(?:^|;)\s*+h\s*+=([^;]{0,16384})")
 _MAX_SIGNATURES = 16
 _BLANK_LINE = re.compile(rb"\n\r?\n")
@@ -48,16 +48,16 @@ def spared(raw: bytes, is_spam: bool) -> set[str]:
 
     The signature is not checked, so spam keeps none: a forger gains nothing by claiming one.
     """
-    signatures = () if is_spam else islice(_SIGNATURE.finditer(raw, 0, _head_length(raw)), _MAX_SIGNATURES)
+    signatures = () if is_spam else islice(_SIGNATURE.finditer(_searchable_head(raw)), _MAX_SIGNATURES)
     lists = (tag[1] for signature in signatures if (tag := _SIGNED_NAMES.search(signature[1])))
-    return {name.strip().lower().decode("latin-1") for names in lists for name in names.split(b":")}
+    return {name.strip().decode("latin-1") for names in lists for name in names.split(b":")}
 
 
 def forged_names(raw: bytes, is_spam: bool) -> list[str]:
     """The names to remove, as the mail spells them."""
     names: dict[bytes, None] = {}
     for field in _forged_fields(raw, is_spam):
-        names[field[1]] = None
+        names[raw[field.start() : field.start() + len(field[1])]] = None
         if len(names) == MAX_FORGED:
             break
     return [name.decode() for name in names]
@@ -78,15 +78,17 @@ def tagged(raw: bytes, headers: Mapping[str, str], is_spam: bool) -> bytes:
 
 
 def _forged_fields(raw: bytes, is_spam: bool) -> Iterator[re.Match[bytes]]:
-    length = _head_length(raw)
-    # Most mail has none, and this search takes a tenth of the time of the pattern's.
-    if b"x-spam" in raw[:length].lower():
-        kept = spared(raw, is_spam)
-        fields = _SPAM_FIELD.finditer(raw, 0, length)
-        yield from (field for field in fields if field[1].lower().decode() not in kept)
+    """A match's span is the field's in `raw`, with its line ending."""
+    kept = None
+    for field in _SPAM_FIELD.finditer(_searchable_head(raw)):
+        kept = spared(raw, is_spam) if kept is None else kept
+        if field[1].decode() not in kept:
+            yield field
 
 
-def _head_length(raw: bytes) -> int:
+def _searchable_head(raw: bytes) -> bytes:
+    """In lower case and after a line feed, since a pattern with a literal start is many times quicker."""
     if raw.startswith((b"\n", b"\r\n")):
-        return 0
-    return blank.start() + 1 if (blank := _BLANK_LINE.search(raw)) else len(raw)
+        return b""
+    blank = _BLANK_LINE.search(raw)
+    return b"\n" + raw[: blank.start() if blank else len(raw)].lower()
