@@ -5,7 +5,7 @@ import logging
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from numba.core import caching
 from numba.core.runtime import rtsys
@@ -61,6 +61,8 @@ class KernelCache(_Cache):
     """Reads what an installer compiled, and writes to the first of Numba's usual folders that allows it."""
 
     _impl_class = _WritableFirst
+    saved: ClassVar[list[bool]] = []
+    """For each kernel that this process compiled, whether it could be kept."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         found = self.find(signature, context) or _Cache(self._py_func).find(signature, context)
@@ -70,5 +72,7 @@ class KernelCache(_Cache):
         return found
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        self.saved.append(False)
         with suppress(OSError):
             super().save_overload(signature, compiled)
+            self.saved[-1] = True

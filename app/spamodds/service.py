@@ -15,11 +15,11 @@ from spamodds.access import Access
 from spamodds.classifier import Classifier
 from spamodds.explanation import Explanation
 from spamodds.features import Content
-from spamodds.feedback import Clerk, Corrected, Learner, Receipt, open_ledger
+from spamodds.feedback import Clerk, Corrected, Receipt, open_ledger
 from spamodds.feedback.gauges import gauges
 from spamodds.feedback.reports import identify, owner_of, read
 from spamodds.feedback.writer import Lesson
-from spamodds.message import Message, warm_up
+from spamodds.message import Message
 from spamodds.metrics import Meters
 from spamodds.settings import Settings
 from spamodds.verdict import Verdict
@@ -33,40 +33,22 @@ EXPLAIN_COST = 30
 """Explaining takes about this many times as long as scoring."""
 
 
-def load_classifier(settings: Settings) -> Classifier:
-    """Load the models and run every kernel once, so that no request waits for the compiler."""
-    classifier = Classifier.load(
-        *settings.model, spam_cutoff=settings.spam_cutoff, ham_cutoff=settings.ham_cutoff
-    )
-    warm_up()
-    classifier.predict_many(["Olá", b"Subject: hello"] * 2)
-    classifier.explain("Olá")
-    return classifier
-
-
-def _warm_up_learning(base: Classifier) -> None:
-    """Run the kernels of learning once. A user's layer takes next to no memory, unlike the site's."""
-    with Learner(base) as learner:
-        for message in ("Olá", b"Subject: hello"):
-            learner.learn(message, "ham", user="nobody")
-            learner.for_user("nobody").explain(f"{message!s}!")
-            learner.for_user("nobody").predict(message)
-
-
 def _size(content: Content) -> int:
     return len(content.text if isinstance(content, Message) else content)
 
 
 class Service:
-    def __init__(self, settings: Settings, routes: Sequence[str], shared_folder: Path | None) -> None:
+    def __init__(
+        self, settings: Settings, base: Classifier, routes: Sequence[str], shared_folder: Path | None
+    ) -> None:
         self.settings = settings
         self.clerk = Clerk(open_ledger(settings))
         self.access = Access(settings)
-        self.use(load_classifier(settings))
-        _warm_up_learning(self.classifier)
+        self.use(base)
+        self.reload_failed = False
         self.companions: list[Callable[[], AbstractAsyncContextManager[object]]] = []
         """What else is to run for as long as the service does, such as other listeners."""
-        self.meters = Meters(routes, shared_folder)
+        self.meters = Meters(routes, shared_folder, settings.log_requests)
         # Python runs one thread at a time, so a second would only take turns away from the event loop.
         self._thread = ThreadPoolExecutor(1, "spamodds-large")
 
@@ -152,4 +134,9 @@ class Service:
         for model in self.classifier.models:
             models.add_metric([model.name, model.card.kind, model.card.variant], 1)
         yield models
+        yield GaugeMetricFamily(
+            "spamodds_reload_failed",
+            "Whether the last reload left the old models serving.",
+            self.reload_failed,
+        )
         yield from gauges(self.clerk)

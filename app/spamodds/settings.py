@@ -1,8 +1,9 @@
 """The server's settings. Each is an option of `spamodds serve` and a `SPAMODDS_*` environment variable."""
 
 import os
+import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -34,6 +35,22 @@ class Settings(BaseSettings):
     ham_cutoff: float = Field(defaults.HAM_CUTOFF, ge=0, le=1, description="Ham up to this probability.")
     max_body_bytes: int = Field(64 << 20, ge=1, description="The largest request body.")
     max_batch: int = Field(10_000, ge=1, description="The most messages in one batch.")
+    max_pending_bytes: int = Field(
+        128 << 20, ge=1, description="The most bytes of large bodies that a worker holds at once."
+    )
+    max_requests: int = Field(512, ge=1, description="The most requests that a worker holds at once.")
+    max_connections: int = Field(1024, ge=1, description="The most HTTP connections to a worker.")
+    client_timeout: float = Field(
+        20, gt=0, description="Seconds for a client to send its headers, or to move another 64 KiB."
+    )
+    idle_timeout: float = Field(75, gt=0, description="Seconds that a connection is kept between requests.")
+    drain_seconds: int = Field(0, ge=0, description="Seconds to go on taking requests after SIGTERM.")
+    stop_timeout: int = Field(20, ge=1, description="Seconds that requests then have to finish.")
+    allowed_host: Annotated[list[str], NoDecode] = Field(
+        [], description="A name under which browsers reach the server, besides localhost. Repeat it for more."
+    )
+    log_format: Literal["plain", "json"] = Field("plain", description="The form of the log's lines.")
+    log_requests: bool = Field(False, description="Log each request's route, status and duration.")
     token: SecretStr | None = Field(
         None,
         description="The token that feedback needs. By default one is made and kept in the state folder.",
@@ -82,6 +99,14 @@ class Settings(BaseSettings):
     @classmethod
     def _split_paths(cls, value: object) -> object:
         return value.split(os.pathsep) if isinstance(value, str) else value
+
+    @field_validator("allowed_host", mode="before")
+    @classmethod
+    def _split_names(cls, value: str | list[str]) -> list[str]:
+        names = (value if isinstance(value, str) else ",".join(value)).lower().replace(",", " ").split()
+        if not all(re.fullmatch(r"[a-z0-9._-]+", name) for name in names):
+            raise ValueError("give a bare name such as spam.example.org, with no scheme, port or wildcard")
+        return names
 
     @model_validator(mode="after")
     def _check_cutoffs(self) -> Self:

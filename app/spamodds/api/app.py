@@ -5,7 +5,6 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-import numpy as np
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
@@ -13,23 +12,27 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive, Scope, Send
 
 from spamodds.api import feedback, openapi, rspamd, scoring, status
-from spamodds.api.bodies import count_values
-from spamodds.api.lean import refusal
+from spamodds.api.lean import deliver, refusal
+from spamodds.api.room import Room
+from spamodds.api.sites import require_own_site, with_guards
+from spamodds.classifier import Classifier
 from spamodds.errors import SpamoddsError
 from spamodds.service import Service
 from spamodds.settings import Settings
 
 _LEAN = {route.path: route for route in [*scoring.ROUTES, *feedback.ROUTES, *rspamd.ROUTES]}
 _COUNTED = [*_LEAN, "/health", "/model", "/metrics", "/ping", "spamd", "milter"]
+_OPEN_TO_ALL = ("/health", "/ping")
 
 
 class App:
     """Counts every request, answers the lean routes itself, and passes the rest to FastAPI."""
 
-    def __init__(self, settings: Settings, shared_folder: Path | None = None) -> None:
-        self.service = Service(settings, _COUNTED, shared_folder)
+    def __init__(self, settings: Settings, base: Classifier, shared_folder: Path | None = None) -> None:
+        self.service = Service(settings, base, _COUNTED, shared_folder)
         self.fastapi = _build_fastapi(self.service)
-        count_values(np.frombuffer(b"compile this now", np.uint8))
+        self.shortcuts = {path.encode(): route for path, route in _LEAN.items() if route.never_waits}
+        self._room = Room(settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -38,18 +41,24 @@ class App:
         started, path, answered = perf_counter(), scope["path"], 500
         try:
             if scope["method"] == "POST" and (route := _LEAN.get(path)):
-                answered = await route.answer(self.service, scope, receive, send)
+                answered = await route.answer(self.service, self._room, scope, receive, send)
             else:
                 answered = await self._pass_on(scope, receive, send)
         finally:
             self.service.meters.request(path, answered, perf_counter() - started)
 
     async def _pass_on(self, scope: Scope, receive: Receive, send: Send) -> int:
+        if scope["path"] not in _OPEN_TO_ALL:
+            try:
+                require_own_site(scope["method"], dict(scope["headers"]), self.service.settings.allowed_host)
+            except SpamoddsError as error:
+                return await deliver(refusal(error), send)
         answered = 500
 
         async def note_status(event: Message) -> None:
             nonlocal answered
-            answered = event.get("status", answered)
+            if event["type"] == "http.response.start":
+                answered, event["headers"] = event["status"], with_guards(event["headers"])
             await send(event)
 
         await self.fastapi(scope, receive, note_status)

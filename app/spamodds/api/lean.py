@@ -1,6 +1,7 @@
 """Routes that skip FastAPI's request handling, which costs several times as much as scoring a text."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine, Iterable
+from io import BytesIO
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -8,8 +9,10 @@ import orjson
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
-from spamodds.api.statuses import status_of
-from spamodds.errors import AccessError, SpamoddsError, TooLargeError
+from spamodds.api.room import FREE_BYTES, Room, Seat
+from spamodds.api.sites import require_own_site
+from spamodds.api.statuses import STATUS_HEADERS, status_of
+from spamodds.errors import SpamoddsError, TooLargeError
 from spamodds.service import Service
 
 _JSON = (b"content-type", b"application/json")
@@ -27,11 +30,10 @@ class Call:
 
     __slots__ = ("body", "headers", "query")
 
-    def __init__(self, scope: Scope) -> None:
-        self.headers: dict[bytes, bytes] = dict(scope["headers"])
-        query = scope["query_string"]
+    def __init__(self, headers: Iterable[tuple[bytes, bytes]], query: bytes = b"", body: bytes = b"") -> None:
+        self.headers = dict(headers)
         self.query = _parse_query(query) if query else _NO_QUERY
-        self.body = b""
+        self.body = body
 
 
 class Reply(NamedTuple):
@@ -41,11 +43,11 @@ class Reply(NamedTuple):
 
 
 def refusal(error: SpamoddsError) -> Reply:
-    challenge = [(b"www-authenticate", b"Bearer")] if isinstance(error, AccessError) else []
-    return Reply(orjson.dumps({"detail": str(error)}), status_of(error), (_JSON, *challenge))
+    status = status_of(error)
+    return Reply(orjson.dumps({"detail": str(error)}), status, (_JSON, *STATUS_HEADERS.get(status, ())))
 
 
-Handler = Callable[[Service, Call], Awaitable[Reply]]
+Handler = Callable[[Service, Call], Coroutine[Any, Any, Reply]]
 
 
 class LeanRoute(NamedTuple):
@@ -55,34 +57,71 @@ class LeanRoute(NamedTuple):
     handler: Handler
     documentation: dict[str, Any]
     needs_token: bool = False
+    never_waits: bool = False
+    """Whether the handler runs straight through, given a small body and no query."""
 
-    async def answer(self, service: Service, scope: Scope, receive: Receive, send: Send) -> int:
+    async def answer(self, service: Service, room: Room, scope: Scope, receive: Receive, send: Send) -> int:
         """Send the reply, and return its status."""
+        seat = None
         try:
-            call = Call(scope)
-            if self.needs_token or service.settings.token_for_scoring:
-                service.access.require(call.headers)
-            call.body = await _read_body(call, receive, service.settings.max_body_bytes)
-            body, status, headers = await self.handler(service, call)
+            call = Call(scope["headers"], scope["query_string"])
+            self._admit(service, call)
+            seat = Seat(room)
+            call.body = await _read_body(call, receive, service.settings.max_body_bytes, seat)
+            reply = await self.handler(service, call)
+            seat.hold(len(reply.body))
+            return await deliver(reply, send)
         except SpamoddsError as error:
-            body, status, headers = refusal(error)
+            return await deliver(refusal(error), send)
         except ClientDisconnect:
             return 400
-        length = (b"content-length", b"%d" % len(body))
-        await send({"type": "http.response.start", "status": status, "headers": [length, *headers]})
-        await send({"type": "http.response.body", "body": body})
-        return status
+        finally:
+            if seat:
+                seat.leave()
+
+    def answer_at_once(self, service: Service, call: Call) -> Reply:
+        """Run a handler that never waits, without the cost of a task."""
+        self._admit(service, call)
+        try:
+            self.handler(service, call).send(None)
+        except StopIteration as end:
+            reply: Reply = end.value
+            return reply
+        raise RuntimeError("the handler waited")
+
+    def _admit(self, service: Service, call: Call) -> None:
+        # A browser names the origin of every POST.
+        if b"origin" in call.headers or b"sec-fetch-site" in call.headers:
+            require_own_site("POST", call.headers, service.settings.allowed_host)
+        if self.needs_token or service.settings.token_for_scoring:
+            service.access.require(call.headers)
 
 
-async def _read_body(call: Call, receive: Receive, limit: int) -> bytes:
-    chunks, size = [], 0
-    declared = int(call.headers.get(b"content-length", 0))
-    while max(size, declared) <= limit:
+async def deliver(reply: Reply, send: Send) -> int:
+    body, status, headers = reply
+    length = (b"content-length", b"%d" % len(body))
+    await send({"type": "http.response.start", "status": status, "headers": [length, *headers]})
+    if len(body) > FREE_BYTES:
+        # The last `send` then waits for the client to read, and the request keeps its seat until it has.
+        await send({"type": "http.response.body", "body": body, "more_body": True})
+        body = b""
+    await send({"type": "http.response.body", "body": body})
+    return status
+
+
+async def _read_body(call: Call, receive: Receive, limit: int, seat: Seat) -> bytes:
+    # This grows in place and hands its bytes over, where joining chunks would take twice the memory.
+    body = BytesIO()
+    size = declared = int(call.headers.get(b"content-length", 0))
+    while size <= limit:
+        seat.check(declared)
         event = await receive()
         if event["type"] == "http.disconnect":
             raise ClientDisconnect
-        chunks.append(event.get("body", b""))
-        size += len(chunks[-1])
-        if size <= limit and not event.get("more_body"):
-            return b"".join(chunks)
+        chunk: bytes = event.get("body", b"")
+        if (size := body.tell() + len(chunk)) <= limit:
+            seat.hold(size)
+            body.write(chunk)
+            if not event.get("more_body"):
+                return body.getvalue()
     raise TooLargeError(f"the request body is over {limit:,} bytes; send less, or raise --max-body-bytes")

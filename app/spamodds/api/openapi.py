@@ -69,11 +69,12 @@ TOKEN: Json = {"token": []}
 
 _REFUSALS = {
     401: "The token is missing or wrong",
+    403: "Sent by a page of another site",
     404: "No such report",
     413: "Past a limit",
     415: "A form upload or a compressed body",
     422: "Not a valid request",
-    503: "The feedback store is unavailable",
+    503: "The server is full, or the feedback store is unavailable. See Retry-After",
 }
 
 
@@ -84,7 +85,7 @@ def refusals(*statuses: int) -> dict[int | str, Json]:
 def describe(takes: Json, returns: type, *parameters: Json, needs_token: bool = False) -> Json:
     return {
         "response_model": returns,
-        "responses": refusals(401, 413, 415, 422, 503),
+        "responses": refusals(401, 403, 413, 415, 422, 503),
         "openapi_extra": {
             "requestBody": {"required": True, "content": takes},
             "parameters": [*parameters, _USER],

@@ -16,10 +16,13 @@ from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.explanation import Explanation
 from spamodds.feedback.reports import owner_of
-from spamodds.service import EXPLAIN_COST, Service
+from spamodds.service import EXPLAIN_COST, INLINE_BYTES, Service
 from spamodds.verdict import LABELS, Verdict, Verdicts
 
 _Verdict = TypeVar("_Verdict", bound=Verdict)
+
+_MAIL_COST = 2000
+"""An object in a batch may be a mail, and the least of those takes as long as this many bytes of text."""
 
 
 @dataclass(slots=True)
@@ -86,9 +89,10 @@ async def explain(service: Service, call: Call) -> Reply:
 async def batch(service: Service, call: Call) -> Reply:
     """The verdicts on many messages, in order."""
     classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
-    verdicts, body = await service.run(
-        len(call.body), _judge_batch, classifier, call, service.settings.max_batch
-    )
+    size = len(call.body)
+    if size <= INLINE_BYTES:
+        size += call.body.count(b"{") * _MAIL_COST
+    verdicts, body = await service.run(size, _judge_batch, classifier, call, service.settings.max_batch)
     service.meters.batch(verdicts)
     return Reply(body)
 
@@ -116,8 +120,12 @@ def _render(verdicts: Verdicts) -> bytes:
 
 
 ROUTES = [
-    LeanRoute("/predict", predict, openapi.describe(openapi.MESSAGE, Verdict, openapi.THRESHOLD)),
-    LeanRoute("/predict_proba", predict_proba, openapi.describe(openapi.MESSAGE, Probabilities)),
+    LeanRoute(
+        "/predict", predict, openapi.describe(openapi.MESSAGE, Verdict, openapi.THRESHOLD), never_waits=True
+    ),
+    LeanRoute(
+        "/predict_proba", predict_proba, openapi.describe(openapi.MESSAGE, Probabilities), never_waits=True
+    ),
     LeanRoute("/batch", batch, openapi.describe(openapi.BATCH, Results, openapi.THRESHOLD)),
     LeanRoute("/explain", explain, openapi.describe(openapi.MESSAGE, Explanation, openapi.THRESHOLD)),
 ]

@@ -7,9 +7,9 @@ import typer
 
 from spamodds.cli.classify import classify
 from spamodds.cli.evaluate import evaluate
-from spamodds.cli.learn import ManyPaths, erase, forget, learn
 from spamodds.cli.filter import FilterCommand, filter_mail
-from spamodds.cli.serve import serve
+from spamodds.cli.learn import ManyPaths, erase, forget, learn
+from spamodds.cli.serve import compile_kernels, serve
 from spamodds.cli.train import train
 from spamodds.cli.transfer import export, import_
 from spamodds.errors import SpamoddsError
@@ -28,6 +28,7 @@ app.command()(forget)
 app.command()(erase)
 app.command()(export)
 app.command("import")(import_)
+app.command("compile")(compile_kernels)
 
 
 @app.callback(invoke_without_command=True)

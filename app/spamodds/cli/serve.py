@@ -1,6 +1,8 @@
 """`spamodds serve`, with an option for each setting."""
 
 import inspect
+import signal
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -13,9 +15,19 @@ from spamodds.settings import Settings
 def serve(**options: Any) -> None:
     """Serve over HTTP. Each option is also an environment variable, such as SPAMODDS_STATE_DIR."""
     settings = Settings.read(**options)
+    # Both come before the slow imports. The server looks for a pending SIGHUP, so it stays blocked for good.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     from spamodds import server
 
     server.serve(settings)
+
+
+def compile_kernels() -> None:
+    """Compile the server's code ahead of its first start, as when building an image."""
+    from spamodds import server
+
+    server.fill_cache()
 
 
 def _option(name: str, field: FieldInfo) -> inspect.Parameter:

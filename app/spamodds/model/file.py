@@ -38,10 +38,18 @@ def save(model: Model, path: Path) -> None:
 
 
 def load(path: Path) -> Model:
+    return parse(read(path), path)
+
+
+def read(path: Path) -> bytes:
     try:
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise ModelFileError(f"cannot read the model file {path}: {error.strerror}") from None
+
+
+def parse(content: bytes, path: Path) -> Model:
+    """`path` is only named in errors."""
     try:
         return _unpack(content)
     except ModelFileError as error:
