@@ -15,8 +15,8 @@ _VALUE = rb"[ \t]*+:(.*+(?:\n[ \t].*+)*+)"
 _SPAM_NAME = re.compile(_NAME, re.IGNORECASE | re.ASCII)
 _SPAM_FIELD = re.compile(b"\n(%b)%b" % (_NAME.encode(), _VALUE))
 _SIGNATURE = re.compile(b"\ndkim-signature" + _VALUE)
-_SIGNED_NAMES = re.compile(rb"(?:^|;)\s*+h\s*+=([^;]{0,16384})")
-_MAX_SIGNATURES = 16
+_SIGNED_NAMES = re.compile(rb"(?:^|;)\s*+h\s*+=([^;]*)")
+_MAX_SIGNATURES, _MAX_SIGNATURE_BYTES = 16, 16 << 10
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _MBOX_LINE = re.compile(rb"From (?![ \t]*:).*\n")
 
@@ -49,7 +49,8 @@ def spared(raw: bytes, is_spam: bool) -> set[str]:
     The signature is not checked, so spam keeps none: a forger gains nothing by claiming one.
     """
     signatures = () if is_spam else islice(_SIGNATURE.finditer(_searchable_head(raw)), _MAX_SIGNATURES)
-    lists = (tag[1] for signature in signatures if (tag := _SIGNED_NAMES.search(signature[1])))
+    tags = (_SIGNED_NAMES.search(signature[1], 0, _MAX_SIGNATURE_BYTES) for signature in signatures)
+    lists = (tag[1] for tag in tags if tag)
     return {name.strip().decode("latin-1") for names in lists for name in names.split(b":")}
 
 
