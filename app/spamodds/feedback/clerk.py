@@ -115,6 +115,8 @@ class Clerk:
         """Log when a fault starts and ends, and not at every try."""
         if error is None:
             if self._faults.pop(action, None):
+                # A store that is back gets the benefit of the doubt until the next write.
+                self._faults.pop("write", None)
                 _log.warning("can %s feedback again", action)
         elif action not in self._faults:
             # Only our own errors are sure to hold no message text.
