@@ -5,24 +5,24 @@ The learner's constants were chosen on other corpora: Enron-Spam, the foff mailb
 
 import random
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.bench import Bench
-from benchmarks.corpora import Mail, as_folders, label
+from benchmarks.corpora import Mail, label
 from benchmarks.peers.bogofilter import Bogofilter
-from benchmarks.product import train
 from benchmarks.table import Row
 from spamodds import Classifier, Learner
 from spamodds_training.figures import calibration_error
+from spamodds_training.shipped.__main__ import RECIPES
+from spamodds_training.shipped.build import build
+from spamodds_training.shipped.sources import Folders
 
-# The shipped model has seen the replayed corpus, and Enron-Spam took part of its spam from it.
-_BASE_CORPORA = (
-    *("nazario-phishing", "glitchy-spam", "cwl-spam", "foff-mailbox"),
-    *("blinux-list", "r-package-devel", "bounces", "modern-ham"),
-)
-_MOST_OF_EACH = 500
+# Enron-Spam took part of its spam from the replayed corpus.
+_UNSEEN = ("spamassassin", "enron-spam")
+_MODEL_WRITTEN = Path(__file__).parents[2] / "model_training" / "model_written"
 _STEP = 20
 _SPAM_REPORTS = 500
 _WRONG = 0.05
@@ -31,9 +31,10 @@ _NO_OPINION = 0.52
 
 
 def _base(bench: Bench) -> Classifier:
-    corpora = map(bench.corpora.mails, _BASE_CORPORA)
-    mails = [mail for one in corpora for mail in random.Random(0).sample(one, min(len(one), _MOST_OF_EACH))]
-    return Classifier.load(train(as_folders(mails, bench.folder())))
+    """The shipped e-mail model, built again without the replayed corpus."""
+    recipe = next(recipe for recipe in RECIPES if recipe.card.kind == "email")
+    sources = [source for source in recipe.sources if not source.name.startswith(_UNSEEN)]
+    return Classifier([build(recipe._replace(sources=sources), Folders(bench.corpora.root, _MODEL_WRITTEN))])
 
 
 def _steps(reports: Sequence[Mail]) -> Iterator[Sequence[Mail]]:
