@@ -26,11 +26,11 @@ from benchmarks.table import Row, print_table
 
 MAIL = ("spamassassin", "enron-spam", "ccert-chinese", "blinux-list", "r-package-devel", "nazario-phishing")
 WHOLE_MAIL = ("spamassassin", "nazario-phishing")
-_RSPAMD_MAILS = 1500
+_RSPAMD_MAILS = 1000
 _COPIES = 22
 
 
-def _train(data: Path, *options: str | int) -> Command:
+def _train(data: Path, *options: str | int | Path) -> Command:
     return [SPAMODDS, "train", data, "--out", data.with_suffix(".model"), *options]
 
 
@@ -48,9 +48,10 @@ def cpu(bench: Bench) -> Iterator[Row]:
         before = cpu_seconds(*peer.pids)
         peer.learn(random.Random(0).sample(distinct, _RSPAMD_MAILS))
         rspamds = (cpu_seconds(*peer.pids) - before) / _RSPAMD_MAILS * 1e6
+    folder = as_folders(distinct, bench.folder())
     for copies in (1,) if bench.quick else (1, 4):
         mails = distinct * copies
-        command = _train(as_folders(mails, bench.folder()), "--jobs", 1, "--keep-duplicates")
+        command = _train(folder, *[folder] * (copies - 1), "--jobs", 1, "--keep-duplicates")
         ours = run(command).cpu_seconds / len(mails) * 1e6
         bogofilters = Bogofilter(bench.folder()).learn(mails) / len(mails) * 1e6
         work = f"CPU a mail, training on {len(distinct):,}" + f" read {copies} times" * (copies > 1)
