@@ -28,18 +28,24 @@ class Row:
     @property
     def ratio(self) -> float | None:
         """How many times better than the peer spamodds is."""
-        if self.theirs is None:
-            return None
-        more, less = (self.theirs, self.ours) if self.lower_is_better else (self.ours, self.theirs)
-        return more / less if less else float("inf") if more else 1.0
+        return None if self.theirs is None else self._lead_over(self.theirs)
+
+    @property
+    def margin(self) -> float | None:
+        """1 at the target, and less when short of it."""
+        if self.limit is not None:
+            return self._lead_over(self.limit)
+        return None if self.target is None or self.ratio is None else self.ratio / self.target
 
     @property
     def met(self) -> bool | None:
-        if self.limit is not None:
-            return self.ours <= self.limit if self.lower_is_better else self.ours >= self.limit
-        if self.target is None or self.ratio is None:
+        if self.margin is None:
             return None
-        return self.ratio > self.target if self.strict else self.ratio >= self.target
+        return bool(self.margin > 1 if self.strict else self.margin >= 1)
+
+    def _lead_over(self, other: float) -> float:
+        more, less = (other, self.ours) if self.lower_is_better else (self.ours, other)
+        return more / less if less else float("inf") if more else 1.0
 
     def cells(self) -> list[str]:
         target = "" if self.target is None else f"{'over ' * self.strict}{self.target:g}x"

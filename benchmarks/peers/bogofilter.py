@@ -35,6 +35,10 @@ class Bogofilter:
         done = self._run("-TT", "-I", path)
         return float(done.output), done
 
+    def explain(self, paths: Sequence[Path]) -> Run:
+        """Lists each file's tokens with their weights."""
+        return self._bulk("-vvv", paths)
+
     def _bulk(self, flag: str, paths: Iterable[Path]) -> Run:
         return self._run(flag, "-b", "-k", _CACHE_MB, stdin="".join(f"{path}\n" for path in paths).encode())
 

@@ -2,3 +2,6 @@
 
 APP = f"{__name__}.app:app"
 """It loads the file that `RECIPE_MODEL` names."""
+
+TRAINING, SCORING = f"{__name__}.training", f"{__name__}.scoring"
+"""Its scripts, for `python -m`."""
