@@ -6,12 +6,12 @@ from time import perf_counter
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive, Scope, Send
 
-from spamodds.api import feedback, openapi, rspamd, scoring, status
+from spamodds.api import feedback, openapi, page, rspamd, scoring, status
 from spamodds.api.lean import deliver, refusal
 from spamodds.api.room import Room
 from spamodds.api.sites import require_own_site, with_guards
@@ -82,7 +82,7 @@ def _build_fastapi(service: Service) -> FastAPI:
     app.include_router(feedback.router)
     app.include_router(rspamd.router)
     app.include_router(status.router)
-    app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
+    app.include_router(page.router)
 
     def document() -> dict[str, Any]:
         schema = FastAPI.openapi(app)
