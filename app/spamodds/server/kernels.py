@@ -23,7 +23,9 @@ def warm_up(base: Classifier) -> None:
     # A user's layer takes next to no memory, unlike the site's, and runs the same kernels.
     with Learner(base) as learner:
         for sample in _SAMPLES:
-            learner.learn(sample, "ham", user="nobody")
+            # A first report takes a shorter way than later ones.
+            for label in ("ham", "spam"):
+                learner.learn(sample, label, user="nobody")
             learner.for_user("nobody").explain(f"{sample!s}!")
             learner.for_user("nobody").predict(sample)
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from spamodds.atomic import write_atomically
 from spamodds.classifier import Classifier
 from spamodds.errors import SpamoddsError
-from spamodds.model import SHIPPED, file
+from spamodds.model import SHIPPED, Model, file
+from spamodds.server.heap import trim_heap
 from spamodds.service import Service
 from spamodds.settings import Settings
 
@@ -39,13 +40,20 @@ class ModelFiles:
     def _load(self, paths: Sequence[Path], copies: Sequence[Path]) -> Classifier:
         contents = list(map(file.read, paths))
         classifier = Classifier(
-            list(map(file.parse, contents, paths)),
+            list(map(_weights_of, contents, paths)),
             spam_cutoff=self._settings.spam_cutoff,
             ham_cutoff=self._settings.ham_cutoff,
         )
         for copy, content in zip(copies, contents, strict=False):
             write_atomically(copy, content)
         return classifier
+
+
+def _weights_of(content: bytes, path: Path) -> Model:
+    model = file.parse(content, path)
+    # Only saving needs the counts, and they take as much memory as the weights.
+    del model.counts
+    return model
 
 
 def take_hangup() -> bool:
@@ -67,6 +75,7 @@ async def _follow_hangups(service: Service, files: ModelFiles) -> None:
         await asyncio.sleep(_POLL_SECONDS)
         if take_hangup():
             service.reload_failed = not await _reload(service, files)
+            await asyncio.to_thread(trim_heap)
             service.meters.reload(service.reload_failed)
 
 

@@ -19,6 +19,7 @@ from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.feedback import Clerk, open_ledger
 from spamodds.mail_servers.listeners import listening
+from spamodds.server.heap import trim_heap
 from spamodds.server.kernels import shed_compiler, warm_up
 from spamodds.server.logs import start_logging
 from spamodds.server.models import ModelFiles, reloading
@@ -77,6 +78,7 @@ def _supervise(settings: Settings) -> None:
         ModelFiles(settings, Path(name)).load()
         factory = partial(_start_worker, settings, Path(name), mail_sockets)
         config = _configure(factory, settings, factory=True, timeout_worker_healthcheck=_HUNG_SECONDS)
+        trim_heap()
         Supervisor(config, [_listen_for_http(settings, mail_sockets)]).run()
 
 
@@ -96,6 +98,7 @@ def _create_app(settings: Settings, base: Classifier, folder: Path | None, mail_
     sys.setswitchinterval(_SWITCH_SECONDS)
     # What start-up made lives for good, so the garbage collector need not walk it again.
     gc.freeze()
+    trim_heap()
     return app
 
 
