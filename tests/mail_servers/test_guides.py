@@ -5,6 +5,7 @@ import smtplib
 import subprocess
 from collections.abc import Callable
 from contextlib import contextmanager
+from email import message_from_bytes
 from functools import partial
 from typing import NamedTuple
 
@@ -88,10 +89,17 @@ def _through(set_up, running, **cuts):
     return relay(set_up.port, getattr(running, set_up.protocol), **cuts)
 
 
-def _assert_untagged_or_deferred(outcome, raw):
-    if outcome is not None:
-        mailbox, delivered = outcome
-        assert (mailbox, flags_of(delivered), body_of(delivered)) == ("INBOX", [], body_of(raw))
+def _assert_untagged(outcome, raw):
+    mailbox, delivered = outcome
+    assert (mailbox, flags_of(delivered), body_of(delivered)) == ("INBOX", [], body_of(raw))
+
+
+def _assert_no_loss(set_up, raw):
+    """Postfix defers the mail, and the others deliver it."""
+    if set_up.protocol == "milter":
+        assert set_up.deliver(raw) is None
+    else:
+        _assert_untagged(set_up.deliver(raw), raw)
 
 
 @pytest.mark.parametrize(("raw", "flag"), [(SPAM_MAIL, "YES"), (HAM_MAIL, "NO")], ids=["spam", "ham"])
@@ -100,6 +108,9 @@ def test_a_mail_arrives_tagged_and_unharmed(set_up, plain, signer, raw, flag):
     with _through(set_up, plain):
         mailbox, delivered = set_up.deliver(signed)
     assert flags_of(delivered) == [flag]
+    headers = message_from_bytes(delivered)
+    assert headers["X-Spam-Status"].endswith("tests=BAYES_SPAM" if flag == "YES" else "tests=BAYES_HAM")
+    assert headers["X-Spam"] == ("Yes" if flag == "YES" else None)
     assert mailbox == ("Junk" if flag == "YES" and set_up.files_spam else "INBOX")
     assert b"forged" not in delivered and b"folded" not in delivered
     assert body_of(delivered) == body_of(signed)
@@ -107,17 +118,15 @@ def test_a_mail_arrives_tagged_and_unharmed(set_up, plain, signer, raw, flag):
 
 
 def test_no_mail_is_lost_while_the_filter_is_stopped(set_up):
-    _assert_untagged_or_deferred(set_up.deliver(SPAM_MAIL), SPAM_MAIL)
+    _assert_no_loss(set_up, SPAM_MAIL)
 
 
 @pytest.mark.parametrize("cut", [{"request_bytes": 3000}, {"reply_bytes": 25}], ids=["request", "reply"])
 def test_no_mail_is_lost_when_the_filter_dies_midway(set_up, plain, cut):
     with _through(set_up, plain, **cut):
-        _assert_untagged_or_deferred(set_up.deliver(LONG_SPAM), LONG_SPAM)
+        _assert_no_loss(set_up, LONG_SPAM)
 
 
 def test_a_mail_past_the_size_limit_arrives_untagged(set_up, tight):
     with _through(set_up, tight):
-        outcome = set_up.deliver(LONG_SPAM)
-    assert outcome is not None
-    _assert_untagged_or_deferred(outcome, LONG_SPAM)
+        _assert_untagged(set_up.deliver(LONG_SPAM), LONG_SPAM)

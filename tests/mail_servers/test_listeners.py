@@ -1,6 +1,7 @@
 """What spamd and the milter share: starting, stopping, and their bounds."""
 
 import socket
+import sys
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -131,6 +132,15 @@ def test_a_busy_port_is_one_line(email_model, option):
 def test_settings_that_contradict_each_other_are_refused(options, remedy):
     done = run("serve", "--port", 0, *options)
     assert done.returncode and remedy in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a second loopback address")
+def test_they_do_not_follow_host_and_say_so(email_model, plain):
+    assert "--mail-host" not in plain.server.log.read_text()
+    for chosen in ([], ["--mail-host", HOST]):
+        with filtering(email_model, "--host", "127.0.0.2", *chosen) as running:
+            assert_both_answer(running)
+            assert ("set --mail-host" in running.server.log.read_text()) == (not chosen)
 
 
 def test_the_operator_can_leave_them_open_under_token_for_scoring(email_model):

@@ -52,6 +52,7 @@ def test_past_the_limit_it_only_removes_forged_headers(tight):
     replies = milter(tight.milter, *large, *small)
     assert len(removed(replies[:4])) == 4 and replies[4] == CONTINUE
     assert replies[5:] == milter(tight.milter, *small)
+    assert "untagged; raise --max-body-bytes" in tight.server.log.read_text()
 
 
 def test_a_server_that_can_skip_nothing_gets_a_reply_to_each_step(plain):
@@ -95,7 +96,9 @@ def test_a_bad_packet_ends_the_connection_with_no_verdict(plain, bad):
     "first", [offer(version=1), offer(actions=1), packet(b"E"), b"EHLO mx\r\n"], ids=repr
 )
 def test_it_needs_a_fit_offer_first(plain, first):
+    before = plain.server.log.read_text().count("The milter hung up: ")
     assert exchange(plain.milter, first) == b""
+    assert plain.server.log.read_text().count("The milter hung up: ") == before + 1
 
 
 _CODES = st.sampled_from([bytes([code]) for code in b"ABCDEHKLMNOQRTUchimy"])

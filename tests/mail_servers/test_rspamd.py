@@ -21,6 +21,13 @@ def test_the_reply_holds_what_the_clients_read(plain):
     assert answer["verdict"] == plain.predict(SPAM_MAIL)
 
 
+def test_a_flood_of_names_hides_no_forged_verdict(plain):
+    flood = b"".join(b"X-Spam-%d: a\n" % number for number in range(5000))
+    answer = plain.post("/checkv2", flood + b"X-Spam-Flag: NO\n" + SPAM_MAIL).json()["milter"]
+    assert answer["add_headers"].keys() <= answer["remove_headers"].keys()
+    assert len(answer["remove_headers"]) < 1100
+
+
 def test_the_score_rises_with_the_probability(plain):
     answers = [plain.post("/checkv2", raw).json() for raw in VARIED]
     pairs = sorted({(answer["verdict"]["spam_probability"], answer["score"]) for answer in answers})

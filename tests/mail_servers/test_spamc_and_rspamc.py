@@ -56,7 +56,10 @@ def test_spamc_gets_the_mail_back_byte_for_byte(plain, signer, options, ending):
 @pytest.mark.parametrize("options", [[], ["--headers"]], ids=str)
 @pytest.mark.parametrize("raw", [HAM_MAIL + b"a\0b\n", b"Subject: no body", b"A: b\n\r\nbody\n\nmore\n"])
 def test_spamc_keeps_odd_mail_whole(plain, options, raw):
-    assert without_tags(spamc(plain, raw, *options).stdout) == raw
+    passed = spamc(plain, raw, *options).stdout
+    assert without_tags(passed) == raw
+    # With --headers, spamc cannot put back a body that holds a NUL byte, or that is missing.
+    assert passed.startswith(b"X-Spam-Flag") == (not options or raw.endswith(b"more\n"))
 
 
 def test_spamc_reports_and_pings(plain):

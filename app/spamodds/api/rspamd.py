@@ -65,7 +65,7 @@ async def _with_mail(
 async def _scan(service: Service, raw: bytes, user: str | None) -> Reply:
     verdict = await service.score(raw, user)
     rating = rate(verdict, service.settings.spam_cutoff)
-    forged = await service.run(len(raw), tagging.forged_names, raw, verdict.is_spam)
+    forged = await service.run(len(raw), tagging.forged_names, raw, verdict.label)
     # Postal adds up the symbols that have a description, so this one carries the whole score.
     symbol = {
         "name": rating.symbol,

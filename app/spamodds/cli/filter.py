@@ -64,15 +64,15 @@ def _output() -> Iterator[BinaryIO]:
         raise typer.Exit(os.EX_TEMPFAIL) from None
 
 
-def _tag_here(settings: Settings, user: str | None, raw: bytes) -> bytes:
+def _tag_here(settings: Settings, user: str | None, raw: bytes) -> tagging.Edit:
     from spamodds import Classifier
 
     base = Classifier.load(*settings.model, spam_cutoff=settings.spam_cutoff, ham_cutoff=settings.ham_cutoff)
     verdict = with_feedback(base, settings.state_dir, user or None).predict(raw)
-    return tagging.tagged(raw, tagging.headers_for(rate(verdict, settings.spam_cutoff)), verdict.is_spam)
+    return tagging.tag(raw, tagging.headers_for(rate(verdict, settings.spam_cutoff)), verdict.label)
 
 
-def _tag_by_server(url: str, settings: Settings, user: str | None, raw: bytes) -> bytes:
+def _tag_by_server(url: str, settings: Settings, user: str | None, raw: bytes) -> tagging.Edit:
     import httpx
 
     fields = {"Deliver-To": user, "Password": settings.token and settings.token.get_secret_value()}
@@ -91,4 +91,4 @@ def _tag_by_server(url: str, settings: Settings, user: str | None, raw: bytes) -
     if reply.status_code != httpx.codes.OK:
         raise SpamoddsError(f"the server answered {reply.status_code} {reply.reason_phrase}")
     answer = reply.json()
-    return tagging.tagged(raw, answer["milter"]["add_headers"], answer["verdict"]["is_spam"])
+    return tagging.tag(raw, answer["milter"]["add_headers"], answer["verdict"]["label"])

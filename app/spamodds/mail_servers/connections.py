@@ -52,7 +52,7 @@ class Connection:
     def release(self) -> None:
         self._hold(len(self.pending))
 
-    async def send(self, *parts: bytes) -> None:
+    async def send(self, *parts: bytes | memoryview) -> None:
         size = sum(map(len, parts))
         # A reply as large as the mail takes the mail's place in memory.
         self._hold(max(self.held, size))

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import traceback
 from typing import NamedTuple
 
 from spamodds.errors import AccessError, InputError, SpamoddsError, TooLargeError
@@ -42,9 +41,8 @@ _BUG = Fault(500, os.EX_SOFTWARE, "EX_SOFTWARE")
 
 
 def fault_of(error: Exception) -> Fault:
-    """An unforeseen error is logged, without its own words, which may quote the mail."""
+    """An unforeseen error is also logged."""
     fault = next((_FAULTS[kind] for kind in type(error).__mro__ if kind in _FAULTS), _BUG)
     if fault is _BUG:
-        place = "".join(traceback.format_tb(error.__traceback__))
-        logging.getLogger("spamodds").error("%s in a mail listener:\n%s", type(error).__name__, place)
+        logging.getLogger("spamodds").error("A mail listener failed", exc_info=error)
     return fault

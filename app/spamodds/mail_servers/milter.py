@@ -1,5 +1,6 @@
 """A milter for Postfix and Sendmail. On any fault it hangs up, and the mail server's own default applies."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -8,6 +9,7 @@ from kilter.protocol import messages as packets
 from kilter.protocol.core import FilterMessage
 from kilter.protocol.messages import ActionFlags, ProtocolFlags
 
+from spamodds.errors import SpamoddsError
 from spamodds.mail_servers import tagging
 from spamodds.mail_servers.connections import Connection
 from spamodds.mail_servers.faults import FramingError, fault_of
@@ -25,6 +27,8 @@ _STEPS = (
 )
 _REJECTION = b"550 5.7.1 This mail looks like spam\0"
 _DEFERRAL = b"451 4.7.1 This mail has too many X-Spam headers\0"
+
+_log = logging.getLogger("spamodds")
 
 
 @dataclass
@@ -72,6 +76,9 @@ async def converse(service: Service, connection: Connection) -> None:
                 pass
     except Exception as error:
         service.meters.request("milter", fault_of(error).status, 0)
+        # The protocol has no way to tell the mail server why.
+        if isinstance(error, SpamoddsError):
+            _log.warning("The milter hung up: %s", error)
 
 
 def _negotiate(offer: packets.Message) -> packets.Negotiate:
@@ -115,11 +122,12 @@ async def _decide(service: Service, mail: _Mail) -> list[FilterMessage]:
     if len(mail.spam_headers) > tagging.MAX_FORGED:
         return [packets.ReplyCode(_DEFERRAL)]
     if (raw := mail.take()) is None:
+        _log.warning("The milter left a mail of over %d bytes untagged; raise --max-body-bytes", mail.limit)
         return [*_removals(mail.spam_headers, set()), packets.Continue()]
     verdict = await service.score(raw, mail.user)
     if verdict.spam_probability >= (service.settings.milter_reject or float("inf")):
         return [packets.ReplyCode(_REJECTION)]
-    kept = await service.run(len(raw), tagging.spared, raw, verdict.is_spam) if mail.spam_headers else set()
+    kept = tagging.spared(raw, verdict.label) if mail.spam_headers else set()
     headers = tagging.headers_for(rate(verdict, service.settings.spam_cutoff))
     insertions = [packets.InsertHeader(0, name, value.encode()) for name, value in reversed(headers.items())]
     return [*_removals(mail.spam_headers, kept), *insertions, packets.Continue()]

@@ -6,12 +6,14 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from io import BytesIO
 from multiprocessing.connection import Connection
 from typing import BinaryIO
 
 from spamodds.errors import SpamoddsError, TooLargeError
+from spamodds.mail_servers.tagging import Edit
 
-Tag = Callable[[bytes], bytes]
+Tag = Callable[[bytes], Edit]
 
 _CHUNK_BYTES = 1 << 20
 
@@ -21,12 +23,12 @@ def pass_tagged(source: BinaryIO, sink: BinaryIO, tag: Tag, limit: int, seconds:
     try:
         if len(raw) > limit:
             raise TooLargeError(f"the mail is over {limit:,} bytes; raise SPAMODDS_MAX_BODY_BYTES")
-        mail = _apart(tag, raw, seconds) if raw else raw
+        parts = _apart(tag, raw, seconds).apply(raw) if raw else ()
     except Exception as error:
         sink.write(raw)
         pass_untagged(source, sink, _cause(error))
     else:
-        sink.write(mail)
+        sink.writelines(parts)
 
 
 def pass_untagged(source: BinaryIO, sink: BinaryIO, cause: str) -> None:
@@ -42,14 +44,13 @@ def complain(text: str) -> None:
 
 
 def _read_past(source: BinaryIO, limit: int) -> bytes:
-    chunks, size = [], 0
-    while size <= limit and (chunk := source.read(_CHUNK_BYTES)):
-        chunks.append(chunk)
-        size += len(chunk)
-    return b"".join(chunks)
+    mail = BytesIO()
+    while mail.tell() <= limit and (chunk := source.read(_CHUNK_BYTES)):
+        mail.write(chunk)
+    return mail.getvalue()
 
 
-def _apart(tag: Tag, raw: bytes, seconds: float) -> bytes:
+def _apart(tag: Tag, raw: bytes, seconds: float) -> Edit:
     """Tag in a child process. This one still holds the mail if that one crashes, hangs or is killed."""
     context = multiprocessing.get_context("fork")
     answers, child_end = context.Pipe(duplex=False)
@@ -65,7 +66,7 @@ def _apart(tag: Tag, raw: bytes, seconds: float) -> bytes:
     finally:
         child.kill()
         child.join()
-    if not isinstance(answer, bytes):
+    if not isinstance(answer, Edit):
         raise SpamoddsError(answer)
     return answer
 

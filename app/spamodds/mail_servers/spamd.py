@@ -21,7 +21,7 @@ _EXIM_ENVELOPE = re.compile(rb"From .*\n(?:X-Envelope-From: .*\n)?(?:X-Envelope-
 _SPAMC_BLANK_LINE = re.compile(rb"\r\n\r\n|\n\n")
 _REPORTED_CLUES = 10
 
-Parts = tuple[bytes, ...]
+Parts = tuple[bytes | memoryview, ...]
 
 
 async def converse(service: Service, connection: Connection) -> None:
@@ -68,8 +68,8 @@ async def _obey(service: Service, opening: Opening, headers: dict[str, str], raw
         return (f"{head}\r\n".encode(),)
     body = await service.run(len(raw), _body, opening.command, rating, raw)
     if opening.version >= _LENGTH_SINCE or opening.command in ("PROCESS", "HEADERS"):
-        head += f"Content-length: {len(body)}\r\n"
-    return f"{head}\r\n".encode(), body
+        head += f"Content-length: {sum(map(len, body))}\r\n"
+    return f"{head}\r\n".encode(), *body
 
 
 async def _rate(service: Service, opening: Opening, raw: bytes, user: str | None) -> Rating:
@@ -95,18 +95,17 @@ async def _tell(service: Service, headers: dict[str, str], raw: bytes, user: str
     return "DidSet: local\r\n" * (receipt.status != "unchanged")
 
 
-def _body(command: str, rating: Rating, raw: bytes) -> bytes:
+def _body(command: str, rating: Rating, raw: bytes) -> Parts:
     if command == "SYMBOLS":
-        return rating.symbol.encode()
+        return (rating.symbol.encode(),)
     if command.startswith("REPORT"):
-        return _report(rating).encode() if command == "REPORT" or rating.verdict.is_spam else b""
-    mail = tagging.tagged(raw, tagging.headers_for(rating), rating.verdict.is_spam)
-    if command == "PROCESS" or not (blank := _SPAMC_BLANK_LINE.search(raw)):
-        return mail
-    # spamc adds its own copy of the body, as a C string. When refused, it passes the mail on as it came.
-    if raw.find(b"\0", blank.end()) >= 0:
-        raise InputError("spamc would cut this body at its NUL byte; use PROCESS")
-    return mail[: len(mail) - (len(raw) - blank.end())]
+        return (_report(rating).encode(),) if command == "REPORT" or rating.verdict.is_spam else ()
+    if command == "HEADERS" and (blank := _SPAMC_BLANK_LINE.search(raw)):
+        # spamc adds its own copy of the body, as a C string. When refused, it passes the mail on as it came.
+        if raw.find(b"\0", blank.end()) >= 0:
+            raise InputError("spamc would cut this body at its NUL byte; use PROCESS")
+        raw = raw[: blank.end()]
+    return tagging.tag(raw, tagging.headers_for(rating), rating.verdict.label).apply(raw)
 
 
 def _report(rating: Rating) -> str:
