@@ -2,9 +2,9 @@
 
 export const EXAMPLES = {
   "Scam text":
-    "URGENT: your parcel is on hold and will be returned today. Pay the £1.99 fee now at " +
-    "http://parcel-fee.example/pay or call 09098790123 to claim it. Sorry for the delay.",
-  "Friendly text": "Running a bit late, sorry! Order me the soup and I'll be there in ten. Did you bring my book?",
+    "URGENT! You have won a £500 gift card. To claim your prize, call 09098790123 or visit " +
+    "http://gift-claim.example before it expires tonight. Sorry we missed you earlier. Reply STOP to opt out",
+  Chat: "Running a bit late, sorry! Order me the soup and I'll be there in ten. Did you bring my book?",
   Phishing: `From: Account Security <alerts@secure-login4.example>
 To: undisclosed-recipients:;
 Subject: Your mailbox will be suspended

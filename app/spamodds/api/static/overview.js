@@ -12,7 +12,7 @@ const total = (tree) => (typeof tree === "number" ? tree : Object.values(tree ??
 export async function refreshOverview() {
   try {
     const { verdicts_total: verdicts, reports, evaluation } = await call("GET", "metrics");
-    const counts = { Checked: verdicts, Spam: verdicts.spam, Unsure: verdicts.unsure, "Not spam": verdicts.ham, "Corrections kept": reports };
+    const counts = { Checked: verdicts, Spam: verdicts.spam, Unsure: verdicts.unsure, "Not spam": verdicts.ham, Corrections: reports };
     $("counts").replaceChildren(...entries(Object.entries(counts).map(([name, tree]) => [name, count(total(tree))])));
     // Cards are drawn again only when the models change, so that what the reader unfolded stays open.
     const models = Object.keys(evaluation).join();
