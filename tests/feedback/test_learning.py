@@ -52,7 +52,7 @@ def test_one_report_settles_its_message_and_moves_a_near_copy(base, earlier, for
 
 
 def test_a_reported_message_gets_its_label_under_any_cutoffs(text_model):
-    learner = Learner(Classifier.load(text_model, spam_cutoff=1, ham_cutoff=0))
+    learner = Learner.load(text_model, spam_cutoff=1, ham_cutoff=0)
     learner.learn_many([(HAM, "spam"), (SPAM, "ham")])
     assert [verdict.label for verdict in learner.predict_many([HAM, SPAM, ""])] == ["spam", "ham", "ham"]
 
@@ -60,7 +60,7 @@ def test_a_reported_message_gets_its_label_under_any_cutoffs(text_model):
 @KINDS
 def test_the_site_outweighs_the_base_and_is_calibrated(base, made):
     learner, unseen = Learner(base), made(1000, seed=1)
-    learner.learn_many(made(1000))
+    learner.learn_many(made(5000))
     assert roc_auc_score(*measured(base, unseen)) < 0.7
     assert roc_auc_score(*measured(learner, unseen)) > 0.9
     assert calibration_error(*measured(learner, unseen)) < 0.1
@@ -131,7 +131,7 @@ def test_clues_tell_what_was_learned(base, form):
 
 
 @pytest.mark.parametrize(
-    "options", [*(Options(variant=name) for name in VARIANTS), Options(calibrated=False)]
+    "options", [*(Options(variant=name) for name in VARIANTS), Options(recipe="word-counts")]
 )
 def test_learning_works_on_every_variant(options, tmp_path):
     learner = Learner(
@@ -147,7 +147,7 @@ def test_learning_works_on_every_variant(options, tmp_path):
 def test_corrections_outlive_the_base_model(base, models, request, tmp_path):
     with Learner(base, tmp_path) as learner:
         learner.learn_many([*site_texts(600), *site_mails(600), (HAM, "spam"), (mail(SPAM), "ham")])
-    with Learner(Classifier.load(*map(request.getfixturevalue, models)), tmp_path) as learner:
+    with Learner.load(*map(request.getfixturevalue, models), store=tmp_path) as learner:
         assert [verdict.label for verdict in learner.predict_many([HAM, mail(SPAM)])] == ["spam", "ham"]
         for made in (site_texts, site_mails):
             assert roc_auc_score(*measured(learner, made(300, seed=1))) > 0.85

@@ -202,3 +202,11 @@ def test_a_newer_store_is_refused_untouched(worker, store):
         with pytest.raises(StoreError, match=r"version 99.*upgrade"):
             attempt()
     assert sql(store, "SELECT * FROM spamodds_state") == before
+
+
+def test_a_store_opened_read_only_is_read_and_not_written(worker):
+    worker().learn(NOTE, "spam")
+    reader = worker(read_only=True)
+    assert reader.predict(NOTE).is_spam
+    with pytest.raises(StoreError, match="read-only"):
+        reader.learn(NOTE, "ham")

@@ -9,17 +9,17 @@ from spamodds.explanation import Clue, weigh_features
 from spamodds.feedback import traces
 from spamodds.feedback.layer import REPORTED, Layer
 from spamodds.feedback.reports import Read, identify
-from spamodds.feedback.scoring import HAM_SCALE, KEEP, NEAR, SLOPES, SPAM_SCALE, TRUST
+from spamodds.feedback.scoring import HAM_SCALE, KEEP, NEAR, SLOPES, SPAM_SCALE, STANDING, TRUST
 from spamodds.model.counts import HAM, SPAM
 
 _FIELD = "feedback"
 
 
 def correct_clues(layer: Layer, message: Read, clues: Iterable[Clue]) -> Iterator[Clue]:
-    """The clues from below, scaled as the layer scales their log odds, and then its own."""
+    """The clues from below, scaled by the share that they keep, and then its own."""
     dials, features = layer.dials, traces.trace(layer.kind, [message])
     for clue in clues:
-        yield Clue(clue.feature, clue.field, clue.weight * dials.item(KEEP))
+        yield Clue(clue.feature, clue.field, clue.weight * (dials.item(STANDING) + dials.item(KEEP)))
 
     scales = (dials[TRUST] * dials[SLOPES:] / np.sqrt(np.diff(features.indptr) + 1)).tolist()
     rows, places = layer.counts.find(features.indices)

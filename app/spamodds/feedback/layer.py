@@ -19,7 +19,7 @@ from spamodds.model.scoring import Floats
 REPORTED = 0.999
 """A message that was reported has its label with at least this probability."""
 
-ALPHA = 0.5
+ALPHA = 1.0
 """Smoothing, in messages."""
 GAIN = 16
 """The most that a hard report gains, as a multiple of an easy one."""
@@ -31,8 +31,10 @@ SUSPECT = 2.5
 
 HALF_TRUSTED, HALF_REPLACING = 20, 30
 """With this many of its rarer label, a layer's log odds count half, and half replace those below it."""
-KEPT = 0.15
-"""The share of the log odds below that always stays."""
+KEPT = 0.4
+"""The share of the log odds below that stays when they are replaced."""
+HALF_FADED = 1500
+"""That share fades too, since the calibration does not know of it."""
 NEAR_AT_FIRST, NEAR_AT_LAST = 10.0, 3.0
 """The log odds that a copy of a report gains, before the counts are trusted and after."""
 LEAN = 0.09
@@ -78,9 +80,10 @@ class Layer:
         calibration = self.calibration
         # A user's few reports stand against all that the site has learned, so it takes more of them.
         fewer = min(map(mul, self.reports, calibration.believed)) / (1 if self.owner == SITE else 2)
-        trust, replaced = (fewer**2 / (fewer**2 + half**2) for half in (HALF_TRUSTED, HALF_REPLACING))
+        halves = HALF_TRUSTED, HALF_REPLACING, HALF_FADED
+        trust, replaced, faded = (fewer**2 / (fewer**2 + half**2) for half in halves)
         near = NEAR_AT_FIRST + trust * (NEAR_AT_LAST - NEAR_AT_FIRST)
-        shares = [1 - replaced * (1 - KEPT), trust, LEAN * max(1 - 2 * trust, 0), near]
+        shares = [1 - replaced, replaced * KEPT * (1 - faded), trust, LEAN * max(1 - 2 * trust, 0), near]
         self.dials = np.array([*scales, *shares, *calibration.coefficients])
 
     def evidence(self, features: Matrix, spam: int = 0, amount: int = 0) -> Floats:

@@ -1,5 +1,6 @@
 """Learning and forgetting in the library."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Self
@@ -27,6 +28,11 @@ class Learner(Corrected):
         self._ledger = Ledger(connect(store, read_only=read_only), limits or Limits())
         self._ledger.refresh()
         super().__init__(base, self._ledger.memory.site)
+
+    @classmethod
+    def load(cls, *paths: str | os.PathLike[str], store: Place = None, **cutoffs: float) -> Self:
+        """A learner on what `Classifier.load` gives."""
+        return cls(Classifier.load(*paths, **cutoffs), store)
 
     def for_user(self, user: str) -> Classifier:
         """A classifier with the user's own learning on top of the site's. Ask for it anew for each use."""

@@ -1,5 +1,6 @@
 """The compiled steps of scoring with what was learned."""
 
+import hashlib
 import math
 
 import numpy as np
@@ -11,17 +12,21 @@ from spamodds.feedback.tables import Keys, Rows
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
 
-BANDS = 6
-"""A signature has this many keys. Two messages share each with a chance of their overlap, squared."""
+BANDS, _ROWS = 8, 3
+"""A signature has a key for each band. Two messages share one with a chance of their overlap, cubed."""
 
-HAM_SCALE, SPAM_SCALE, KEEP, TRUST, LEAN, NEAR, INTERCEPT, SLOPES = range(8)
+HAM_SCALE, SPAM_SCALE, STANDING, KEEP, TRUST, LEAN, NEAR, INTERCEPT, SLOPES = range(9)
 """The places in a layer's dials. One slope for each family ends them."""
 
 MAX_LOG_ODDS = 36.0
 """Beyond this, a probability rounds to 1."""
+_MOST_KEPT = 6.0
+"""A base model is rarely as sure as this by right on mail that it never saw."""
 
-_HASHES = np.random.Generator(np.random.PCG64(0)).bit_generator.random_raw(2 * BANDS).astype(np.uint32) | 1
+_HASHES = np.frombuffer(hashlib.shake_128().digest(4 * _ROWS * BANDS), "<u4") | 1
+"""Odd multipliers with no pattern. Each puts the columns in another order."""
 _MIX = u64(0x9E3779B97F4A7C15)
+_ENOUGH_BANDS = 6
 _RATIOS_PER_LOG = 24
 
 
@@ -29,17 +34,19 @@ _RATIOS_PER_LOG = 24
 def signatures(indptr: NDArray[np.int64], indices: Keys, family: int, families: int) -> Keys:
     """Return each message's MinHash signature over one family, end to end."""
     keys = np.empty((len(indptr) - 1) // families * BANDS, np.uint32)
-    least = np.empty(2 * BANDS, np.uint32)
+    least = np.empty(_ROWS * BANDS, np.uint32)
     for message in range(len(keys) // BANDS):
         row = message * families + family
         least[:] = 0xFFFFFFFF
         for entry in range(u64(indptr[row]), u64(indptr[row + 1])):
             column = indices[entry]
-            for number in range(2 * BANDS):
+            for number in range(_ROWS * BANDS):
                 least[number] = min(least[number], np.uint32(column * _HASHES[number]))
         for band in range(BANDS):
-            pair = u64(least[2 * band]) << u64(32) | u64(least[2 * band + 1])
-            keys[message * BANDS + band] = pair * _MIX >> u64(33)
+            key = u64(0)
+            for number in range(_ROWS):
+                key = (key + least[band * _ROWS + number]) * _MIX
+            keys[message * BANDS + band] = key >> u64(33)
     return keys
 
 
@@ -79,7 +86,7 @@ def _likeness(marks: Rows, places: Keys, first: int) -> tuple[float, int]:
             votes += (spam - ham) / (spam + ham)
             seen += 1
     # One band in common is often chance.
-    return math.copysign(max(abs(votes) - 1, 0.0), votes) / (BANDS - 1), seen
+    return math.copysign(min(max(abs(votes) - 1, 0.0) / (_ENOUGH_BANDS - 1), 1.0), votes), seen
 
 
 @kernel
@@ -129,7 +136,8 @@ def correct(
         familiar[count] = message
         count += seen == BANDS
         below = min(max(math.log(given / (1 - given)), -MAX_LOG_ODDS), MAX_LOG_ODDS)
-        log_odds = dials[KEEP] * below + dials[TRUST] * _log_odds(indptr, rows, places, first, dials)
+        log_odds = dials[STANDING] * below + dials[KEEP] * min(max(below, -_MOST_KEPT), _MOST_KEPT)
+        log_odds += dials[TRUST] * _log_odds(indptr, rows, places, first, dials)
         start, end, lean = indptr[first + wording], indptr[first + wording + 1], 0.0
         # Mails with no words all have one signature, and are not alike for that.
         if start < end:

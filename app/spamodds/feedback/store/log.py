@@ -194,6 +194,8 @@ class Store:
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[Log]:
         """What was written is on disk when this ends without an error."""
+        if write and self._read_only:
+            raise StoreError("the feedback store was opened read-only")
         database = self.database
         try:
             if not self._checked:

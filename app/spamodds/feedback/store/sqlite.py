@@ -69,7 +69,9 @@ class Sqlite:
         return sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
 
     def _address(self, file: Path, write: bool) -> str:
-        if not self._read_only and not file.exists():
+        if not file.exists():
+            if self._read_only:
+                raise FileNotFoundError(f"there is no {file}")
             file.parent.mkdir(0o700, parents=True, exist_ok=True)
             # SQLite gives its other files the mode of this one.
             with suppress(FileExistsError):
