@@ -106,13 +106,10 @@ def _tables(stage: Stage) -> Iterator[Row]:
         "recipe",
         _milliseconds([*script, table, folder / "theirs"]),
     )
-    if run([SPAMODDS, "evaluate", "--help"], statuses=(0, 2)).output:
-        yield from stage.compare(
-            f"`evaluate`, five folds of {len(texts):,} {SMS}",
-            "ms",
-            _milliseconds([SPAMODDS, "evaluate", table, "--split", "stratified-kfold"]),
-            "recipe",
-            _milliseconds([*script, table]),
-        )
-    else:
-        print("This spamodds has no `evaluate` to time.", file=sys.stderr)
+    yield from stage.compare(
+        f"`evaluate`, five folds of {len(texts):,} {SMS}",
+        "ms",
+        _milliseconds([SPAMODDS, "evaluate", table, "--split", "stratified-kfold"]),
+        "recipe",
+        _milliseconds([*script, table]),
+    )
