@@ -19,6 +19,7 @@ from spamodds.feedback import Clerk, Corrected, Receipt, open_ledger
 from spamodds.feedback.gauges import gauges
 from spamodds.feedback.reports import identify, owner_of, read
 from spamodds.feedback.writer import Lesson
+from spamodds.heap import trim_heap
 from spamodds.message import Message
 from spamodds.metrics import Meters
 from spamodds.settings import Settings
@@ -31,6 +32,15 @@ INLINE_BYTES = 256 << 10
 """Input up to this size takes a few milliseconds at most, and is scored on the event loop."""
 EXPLAIN_COST = 30
 """Explaining takes about this many times as long as scoring."""
+_HUGE_BYTES = 32 << 20
+
+
+def _between_trims(work: Callable[..., _Result], *arguments: object) -> _Result:
+    trim_heap()
+    try:
+        return work(*arguments)
+    finally:
+        trim_heap()
 
 
 def _size(content: Content) -> int:
@@ -123,6 +133,8 @@ class Service:
         """Do `work` on input of `size` bytes, where it does not hold up other requests."""
         if size <= INLINE_BYTES:
             return work(*arguments)
+        if size > _HUGE_BYTES:
+            work = partial(_between_trims, work)
         return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
     def collect(self) -> Iterator[Metric]:

@@ -85,10 +85,7 @@ def _build_fastapi(service: Service) -> FastAPI:
     app.include_router(page.router)
 
     def document() -> dict[str, Any]:
-        schema = FastAPI.openapi(app)
-        schema["components"]["schemas"].update(openapi.SCHEMAS)
-        schema["components"]["securitySchemes"] = openapi.SECURITY_SCHEMES
-        return schema
+        return openapi.completed(FastAPI.openapi(app))
 
     app.openapi = document  # type: ignore[method-assign]
     return app

@@ -15,7 +15,7 @@ from spamodds.api.lean import Call
 from spamodds.api.statuses import UnsupportedBodyError
 from spamodds.compiled import kernel
 from spamodds.errors import InputError, TooLargeError
-from spamodds.features import Content, only_texts
+from spamodds.features import Content
 from spamodds.message import compose
 
 _Shape = TypeVar("_Shape")
@@ -71,7 +71,7 @@ def read_batch(call: Call, max_batch: int) -> list[Content]:
     items: list[Any] = _validate(_BATCH, call.body, max_batch, _BATCH_HINT)["messages"]
     if len(items) > max_batch:
         raise _too_many(max_batch)
-    if not only_texts(items):
+    if dict in set(map(type, items)):
         for index, item in enumerate(items):
             try:
                 items[index] = item if isinstance(item, str) else _content(item)

@@ -23,6 +23,10 @@ _MAIL = "From: Ana <ana@example.org>\nSubject: Minutes\n\nThanks for the notes. 
 
 _BATCH_SCHEMA = TypeAdapter(Batch).json_schema(ref_template="#/components/schemas/{model}")
 SCHEMAS: Json = {**_BATCH_SCHEMA.pop("$defs"), "Batch": _BATCH_SCHEMA}
+SCHEMAS["JsonMessage"]["oneOf"] = [
+    {"required": [name], "properties": {name: {"type": "string"}}}
+    for name in ("text", "email", "email_base64")
+]
 
 MESSAGE: Json = {
     "application/json": {
@@ -92,3 +96,12 @@ def describe(takes: Json, returns: type, *parameters: Json, needs_token: bool = 
             "security": [TOKEN] if needs_token else [{}, TOKEN],
         },
     }
+
+
+def completed(document: Json) -> Json:
+    document["components"]["schemas"].update(SCHEMAS)
+    document["components"]["securitySchemes"] = SECURITY_SCHEMES
+    for path in ("/learnspam", "/learnham"):
+        responses = document["paths"][path]["post"]["responses"]
+        responses["208"] = {**responses["200"], "description": "It has this label already"}
+    return document

@@ -21,6 +21,8 @@ from spamodds.verdict import LABELS, Verdict, Verdicts
 
 _Verdict = TypeVar("_Verdict", bound=Verdict)
 
+_SLICE_BYTES = 1 << 20
+"""A batch is scored about this much at a time. Scoring takes many times its input in memory."""
 _MAIL_COST = 2000
 """An object in a batch may be a mail, and the least of those takes as long as this many bytes of text."""
 
@@ -98,8 +100,18 @@ async def batch(service: Service, call: Call) -> Reply:
 
 
 def _judge_batch(classifier: Classifier, call: Call, max_batch: int) -> tuple[Verdicts, bytes]:
-    verdicts = classifier.predict_many(read_batch(call, max_batch), threshold=_threshold(call))
+    contents, threshold = read_batch(call, max_batch), _threshold(call)
+    step = max(len(contents) * _SLICE_BYTES // len(call.body), 1)
+    slices = [contents[start : start + step] for start in range(0, len(contents) or 1, step)]
+    verdicts = _joined([classifier.predict_many(part, threshold=threshold) for part in slices])
     return verdicts, _render(verdicts)
+
+
+def _joined(parts: list[Verdicts]) -> Verdicts:
+    if len(parts) == 1:
+        return parts[0]
+    models = [model for part in parts for model in part.models]
+    return Verdicts(np.concatenate([part.probabilities for part in parts]), models, parts[0].cutoffs)
 
 
 @lru_cache(16)

@@ -24,8 +24,8 @@ def warm_up(base: Classifier) -> None:
     with Learner(base) as learner:
         for sample in _SAMPLES:
             # A first report takes a shorter way than later ones.
-            for label in ("ham", "spam"):
-                learner.learn(sample, label, user="nobody")
+            learner.learn(sample, "ham", user="nobody")
+            learner.learn(sample * 2, "spam", user="nobody")
             learner.for_user("nobody").explain(f"{sample!s}!")
             learner.for_user("nobody").predict(sample)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from spamodds.atomic import write_atomically
 from spamodds.classifier import Classifier
 from spamodds.errors import SpamoddsError
+from spamodds.heap import trim_heap
 from spamodds.model import SHIPPED, Model, file
-from spamodds.server.heap import trim_heap
 from spamodds.service import Service
 from spamodds.settings import Settings
 

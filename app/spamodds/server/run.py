@@ -18,8 +18,8 @@ from spamodds.api import App
 from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.feedback import Clerk, open_ledger
+from spamodds.heap import trim_heap
 from spamodds.mail_servers.listeners import listening
-from spamodds.server.heap import trim_heap
 from spamodds.server.kernels import shed_compiler, warm_up
 from spamodds.server.logs import start_logging
 from spamodds.server.models import ModelFiles, reloading
