@@ -1,0 +1,1 @@
+"""The trials of `benchmarks.operations`, each with its `rows`."""
