@@ -49,9 +49,11 @@ def find_clues(model: Model, message: str | Message) -> Iterator[Clue]:
 def weigh_features(
     extractor: Extractor, message: str | Message, weigh: Callable[[int, int], float]
 ) -> Iterator[Clue]:
-    """A clue for each feature. `weigh` takes the number of its family, and its column."""
+    """A clue for each feature that has a weight. `weigh` takes the number of its family, and its column."""
+    fields = [family.field for family in extractor.families]
     for family, column, words in extractor.describe(message):
-        yield Clue(words, extractor.families[family].field, weigh(family, column))
+        if weight := weigh(family, column):
+            yield Clue(words, fields[family], weight)
 
 
 def strongest(clues: Iterable[Clue], count: int) -> list[Clue]:

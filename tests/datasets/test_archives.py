@@ -121,3 +121,10 @@ def test_scratch_space_is_freed_when_reading_stops_early(scratch):
     next(examples)
     examples.close()
     assert [path.name for path in scratch.iterdir()] == ["mail.zip"]
+
+
+def test_a_zip_whose_list_of_files_is_damaged_is_refused(refusal):
+    packed = bytearray(zipped({"spam/1": b"Win", "ham/2": b"Hello", "ham/3": b"Goodbye"}))
+    comment_length = packed.index(b"PK\x01\x02") + 32
+    packed[comment_length] ^= 0x80
+    assert "is damaged" in refusal(bytes(packed))

@@ -29,6 +29,23 @@ def read(html):
         "<style>/* a */ p { margin:0 } .a, .b { display:none }</style><p class='x b'>word",
         "<style><!-- #a { font-size:0 } --></style><p id=a>word",
         "<style>@media print { p { margin:0 } } p.a { color:#fff }</style><p class=a>word",
+        '<p style="display:none!important;display:block">word',
+        "<style>.a { display:none !important }</style><p class=a style='display:block'>word",
+        "<style>#a { display:none } .b { display:block }</style><p id=a class=b>word",
+        "<style>@media screen { .a { display:none } }</style><p class=a>word",
+        "<style>.b .a { display:none }</style><div class=b><p class=a>word",
+        "<style>div > p { font-size:0 }</style><div><p>word",
+        "<style>.a.b { visibility:hidden }</style><p class='a b'>word",
+        "<style>p[=, [data-x] { display:none }</style><p data-x>word",
+        "<style>.b p, p[class=b] { display:block !important }</style><p style='display:none'>word",
+        '<p style="color:#0000">word',
+        '<p style="color:#ffffffff">word',
+        '<p style="color:hsl(0, 0%, 100%)">word',
+        '<p style="color:rgb(100%, 100%, 100%)">word',
+        '<p style="color:red;background:#f00">word',
+        '<p style="transform:scale(0)">word',
+        '<p style="position:absolute;clip:rect(0 0 0 0)">word',
+        '<p style="margin-left:-9999px">word',
     ],
 )
 def test_hidden(html):
@@ -57,8 +74,26 @@ def test_hidden(html):
         "<style>@media (max-width:400px) { .a { display:none } }</style><p class=a>word",
         "<style>.b .a, .a:hover, td.a { display:none }</style><p class=a>word",
         "<style>.a { display:none }</style><p class=a style='display:block'>word",
+        "<style>.a { display:block !important }</style><p class=a style='display:none'>word",
+        "<style>.a { display:none } .b { display:block }</style><p class='b a'>word",
+        "<style>p { color:#000 } * { color:#fff }</style><p>word",
+        "<style>.a { display:none } .b .a { display:block }</style><div class=b><p class=a>word",
+        "<style>.a { display:none } @media (max-width:400px) { .a { display:block } }</style><p class=a>word",
+        "<style>@media print { .b .a { display:none } }</style><div class=b><p class=a>word",
+        "<style media=print>.a { display:none }</style><p class=a>word",
+        '<div style="color:#fff"><p style="color:initial">word',
+        '<p style="color:#fff;text-shadow:0 0 1px #000">word',
+        '<p style="background:linear-gradient(red,blue);background-clip:text;color:transparent">word',
+        '<p style="color:hsl(0, 100%, 50%)">word',
+        '<img alt="word">',
+        '<img alt="logo">word',
     ],
 )
 def test_visible(html):
     message = read(html)
     assert (message.text, message.hidden) == ("word", "")
+
+
+def test_only_a_block_breaks_a_word():
+    html = '<b style="display:block">on<i>e</i></b>t<b style="display:inline-block">wo</b>&nbsp; three'
+    assert read(html).text == "one two three"

@@ -44,6 +44,12 @@ PADDED = {
     "tags past the limit": lambda: HTML + around(b"<br>"),
     "length past the limit": lambda: HTML + around(b" ", limits.MAX_HTML + MEGABYTE),
     "tag that never ends": lambda: HTML + PITCH + b"<a " + b"b " * 100_000,
+    "costly selectors": lambda: (
+        HTML
+        + b"<style>%b a{display:none}</style>" % (b"p b," * 20)
+        + b'<p><b class="%b">' % (b"a " * 20_000)
+        + around(b"<p>x", 8_000)
+    ),
     "tag copied into each paragraph": lambda: (
         HTML + b'<p><b id="%b">' % (b"a" * 50_000) + around(b"<p>x", 20_000)
     ),

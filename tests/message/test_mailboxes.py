@@ -126,3 +126,22 @@ def test_unreadable_paths_are_named(tmp_path):
     write(tmp_path, "2025-March.txt.gz")
     with pytest.raises(InputError, match=r"March\.txt\.gz: is compressed"):
         list(read_mails(tmp_path))
+
+
+@pytest.mark.parametrize("line", [b"From Mon 5 May at 9:30 until late", b"From 9-5"])
+def test_opening_hours_are_no_envelope(line):
+    mail = FIRST + b"\n" + line + b"\nWhere: the hall\n"
+    assert [mail for _, mail in split(ENVELOPE + mail + b"\n" + ENVELOPE + SECOND)] == [mail, SECOND]
+
+
+@pytest.mark.parametrize(
+    "field", [b"X-Mozilla-Status: 0009\n", b"Subject: DON'T DELETE THIS MESSAGE -- FOLDER INTERNAL DATA\n"]
+)
+def test_what_a_mail_program_would_not_list_is_skipped(field):
+    kept = b"X-Mozilla-Status: 0001\n" + SECOND + field
+    assert split(ENVELOPE + field + FIRST + b"\n" + ENVELOPE + kept) == [("-:2", kept)]
+
+
+def test_apple_mail_files_lose_their_wrapping(tmp_path):
+    write(tmp_path, "1.emlx", content=b"%-10d\n%b<plist/>\n" % (len(FIRST), FIRST))
+    assert [mail for _, mail in read_mails(tmp_path)] == [FIRST]

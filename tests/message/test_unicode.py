@@ -21,6 +21,8 @@ texts = st.text(st.characters() | st.sampled_from(TRICKY), max_size=30)
         ("Pаypаl раураl ΑΡΡLΕ p\u200bа\u200by", "Paypal paypal APPLE pay"),
         ("Пpивeт Kαλημέρα", "Привет Καλημέρα"),
         ("Pаy 5μg сор çеk", "Pay 5μg сор çek"),
+        ("Paypaӏ", "Paypal"),
+        ("مـــرحبا", "مرحبا"),
         ("half \ud83d", "half \ufffd"),
     ],
 )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 Codes = NDArray[np.uint32]
 
-# Bits of KINDS. Kernels freeze these values: after changing one, touch unicode.py and padding.py.
+# Bits of KINDS.
 KNOWN = 1
 LETTER = 2
 LATIN = 4
@@ -33,6 +33,7 @@ _INVISIBLE_RANGES = (
     (0x86, 0x9F),
     (0x305, 0x305),  # lines drawn over, under and through letters
     (0x332, 0x337),
+    (0x640, 0x640),  # the stroke that stretches Arabic words
     (0xFFF9, 0xFFFC),  # annotation and object anchors
     # The rest are Unicode's default ignorable code points.
     (0xAD, 0xAD),

@@ -1,6 +1,7 @@
 """Bytes to text, by the charset label that a mailer wrote."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -32,9 +33,14 @@ _MAIL_CODECS = {
     "ibm850": "cp850",
     "cp437": "cp437",
     "ibm437": "cp437",
-    "latin-1": "cp1252",
+    "cp852": "cp852",
+    "cp874": "cp874",
+    "cp50220": "iso2022_jp_ext",
+    "ansi": "cp1252",
     "latin-9": "iso8859-15",
 }
+_SPELLING = re.compile(r"[\W_]|charset$|^3d|^chinese(?=big5)")
+_CODE_PAGE = re.compile(r"^(?:win(?:dows)?|ms)(?=\d)")
 # In slices, the first raises when one ends in a broken escape, and the second can take quadratic time.
 _DECODED_WHOLE = ("iso2022", "utf-7")
 
@@ -52,9 +58,18 @@ def decode_slices(slices: Iterable[bytes], label: str) -> Iterable[str]:
     return texts
 
 
+def _plain(label: str) -> str:
+    """A label without the liberties that mailers take: "Win-1251" is "cp1251", and "euc_kr" is "euckr"."""
+    return _CODE_PAGE.sub("cp", _SPELLING.sub("", label.lower()))
+
+
+_WEB_NAMES = {_plain(label): name for label, name in webencodings.LABELS.items()}
+_MAIL_NAMES = {_plain(label): codec for label, codec in _MAIL_CODECS.items()}
+
+
 @lru_cache(maxsize=256)
 def _encoding(label: str) -> webencodings.Encoding:
     """UTF-8 where the label is unknown."""
-    web = webencodings.lookup(label) or webencodings.UTF8
-    codec = _MAIL_CODECS.get(label.lower()) or _MAIL_CODECS.get(web.name)
-    return webencodings.Encoding(codec, codecs.lookup(codec)) if codec else web
+    name = _WEB_NAMES.get(_plain(label), "utf-8")
+    codec = _MAIL_NAMES.get(_plain(label)) or _MAIL_CODECS.get(name)
+    return webencodings.Encoding(codec, codecs.lookup(codec)) if codec else webencodings.lookup(name)

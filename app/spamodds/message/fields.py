@@ -28,6 +28,9 @@ class Fields(NamedTuple):
     encoded: list[int]
     """Where values are not text as they stand: 8-bit bytes, encoded words, or too many characters."""
 
+    def first(self, name: str) -> str:
+        return self.values[self.names.index(name)] if name in self.names else ""
+
 
 def read_header(raw: bytes, start: int, end: int, *, is_closed: bool) -> tuple[Fields, int] | None:
     """The fields of a block of lines and where the last one ends, or None if the block is no header.
@@ -57,7 +60,7 @@ def _read_fields(raw: bytes, start: int, end: int, *, skips_strays: bool) -> tup
         for name in sorted(_ESSENTIAL.intersection(more.names).difference(fields.names)):
             fields.encoded.append(len(fields.names))
             fields.names.append(name)
-            fields.values.append(more.values[more.names.index(name)])
+            fields.values.append(more.first(name))
     return fields, position
 
 

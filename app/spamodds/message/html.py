@@ -6,11 +6,15 @@ from typing import NamedTuple
 
 from turbohtml import Document, Html, IncrementalParser, parse
 
-from spamodds.message.limits import MAX_HTML, MAX_LINKS, MAX_TAGS, MAX_TEXT, SLICE
+from spamodds.message.limits import MAX_HTML, MAX_LINKS, MAX_MATCHING, MAX_TAGS, MAX_TEXT, SLICE
 from spamodds.message.markup import tokenize
 from spamodds.message.padding import shorten
 from spamodds.message.rendering import render
-from spamodds.message.styles import judge_sight
+from spamodds.message.sheets import as_class_rules, complex_hiding_rules, gather_sheets
+from spamodds.message.sight import judge_sight
+from spamodds.message.unicode import single_spaced
+
+LEGIBLE = re.compile(r"[^\W_]")
 
 _AS_XML = Html(xml=True)
 # The parser keeps other threads waiting, for up to 3 µs a tag where they nest deeply.
@@ -18,7 +22,6 @@ _TAGS_AT_ONCE = 5_000
 _FEED = _TAGS_AT_ONCE * len("<b>")
 _MOST_GROWTH = 12
 """Escapes and implied tags make a document longer. Only one built to do so grows more than this."""
-_CSS_COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 _TAG = re.compile(r"<[a-zA-Z/!][^<>]*+>?")
 _HREF = re.compile(r"""=(?<=(?i:href)=)["']?([^\s"'<>]+)""")
 
@@ -29,6 +32,8 @@ class Page(NamedTuple):
     links: list[tuple[str, str]]
     """Targets and their shown text, as written."""
     tags: list[str]
+    alt: str = ""
+    """What a page that is all pictures shows until they load."""
 
 
 class HtmlReader:
@@ -37,6 +42,7 @@ class HtmlReader:
     def __init__(self) -> None:
         self._tags_left = MAX_TAGS
         self._length_left = MAX_HTML
+        self._matching_left = MAX_MATCHING
 
     def read(self, slices: Iterable[str]) -> Page:
         slices = iter(slices)
@@ -44,11 +50,27 @@ class HtmlReader:
             return _skim(slices)
         tags_before = self._tags_left
         source = self._take_to_limit(slices)
-        page = _read_document(_parse(source, tags_before - self._tags_left), len(source))
+        page = self._read_document(source, tags_before - self._tags_left)
         if not self._is_spent():
             return page
         rest = _skim(slices)
         return page._replace(text=f"{page.text} {rest.text}", links=page.links + rest.links)
+
+    def _read_document(self, source: str, tags: int) -> Page:
+        document = _parse(source, tags)
+        css = gather_sheets(document)
+        room = _MOST_GROWTH * len(source) + SLICE
+        markup = _serialize(document, room)
+        if markup and (rules := complex_hiding_rules(css)):
+            # At worst, a selector makes each element read all the attributes of its ancestors.
+            cost = tags * len(markup)
+            rules = rules[: self._matching_left // cost]
+            self._matching_left -= cost * len(rules)
+            if class_rules := as_class_rules(document, rules):
+                css, markup = css + class_rules, _serialize(document, 2 * room)
+        if markup is None:
+            return Page(" ".join(document.remove("script, style").strings), "", [], [])
+        return _read_markup(document, markup, css)
 
     def _is_spent(self) -> bool:
         return self._tags_left <= 0 or self._length_left <= 0
@@ -73,16 +95,14 @@ def _parse(source: str, tags: int) -> Document:
     return parser.close()
 
 
-def _read_document(document: Document, source_length: int) -> Page:
-    markup = _serialize(document, _MOST_GROWTH * source_length + SLICE)
-    if markup is None:
-        return Page(" ".join(document.remove("script, style").strings), "", [], [])
-    css = "".join([style.text.lstrip().removeprefix("<!--") for style in document.iter_elements("style")])
+def _read_markup(document: Document, markup: bytes, css: str) -> Page:
     tokens = tokenize(markup)
-    sights = judge_sight(markup, tokens, _CSS_COMMENT.sub("", css).encode(errors="replace"))
+    sights = judge_sight(markup, tokens, css.encode(errors="replace"))
     text, hidden, links, tags = [str(out.data, "utf-8", "replace") for out in render(markup, tokens, sights)]
+    images = () if LEGIBLE.search(text) else document.iter_elements("img")
+    alt = single_spaced(" ".join([image.attr("alt") or "" for image in images]))
     lines = links.split("\n")
-    return Page(text, hidden, list(zip(lines[::2], lines[1::2], strict=False)), tags.split())
+    return Page(text, hidden, list(zip(lines[::2], lines[1::2], strict=False)), tags.split(), alt)
 
 
 def _serialize(document: Document, room: int) -> bytes | None:

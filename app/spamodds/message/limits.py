@@ -22,6 +22,10 @@ MAX_ENCODED_DEPTH = 4
 
 MAX_TAGS = 60_000
 """HTML tags in a mail."""
+MAX_SELECTORS = 20
+"""Complex CSS selectors that are matched against an HTML part."""
+MAX_MATCHING = 200_000_000
+"""Such selectors, times the tags and the bytes of their part, in a mail."""
 MAX_HTML = 4_000_000
 """Characters of HTML in a mail."""
 

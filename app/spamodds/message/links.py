@@ -1,11 +1,12 @@
 """Links: those that HTML names, and bare addresses that a mail client would make clickable."""
 
 import re
+from itertools import chain
 from typing import TypeVar
 
 from spamodds.message.limits import MAX_LABEL, MAX_LINKS, MAX_VALUE
 from spamodds.message.parts import Link
-from spamodds.message.unicode import clean_within
+from spamodds.message.unicode import clean_within, single_spaced
 
 _Item = TypeVar("_Item")
 
@@ -27,21 +28,26 @@ def collect_links(named: list[tuple[str, str]], text: str) -> list[Link]:
     bare = _bare_addresses(text)
     if not named:
         return [Link(target, "") for target in _ends(bare)]
-    pairs = _ends(list(dict.fromkeys(named)))
-    links = [Link(_tidy(target, MAX_VALUE, ""), _tidy(shown, MAX_LABEL, " ")) for target, shown in pairs]
-    covered = {field for link in links for field in link}
-    links += [Link(target, "") for target in bare if target not in covered]
-    return _ends([link for link in dict.fromkeys(links) if link.target])
+    pairs = [
+        (_tidy(target, MAX_VALUE).replace(" ", ""), _tidy(shown, MAX_LABEL))
+        for target, shown in _ends(list(dict.fromkeys(named)))
+    ]
+    covered = set(chain.from_iterable(pairs))
+    pairs += [(target, "") for target in bare if target not in covered]
+    return _ends([Link._make(pair) for pair in dict.fromkeys(pairs) if pair[0]])
 
 
 def _ends(items: list[_Item]) -> list[_Item]:
     return items if len(items) <= MAX_LINKS else items[: MAX_LINKS // 2] + items[-MAX_LINKS // 2 :]
 
 
-def _tidy(value: str, limit: int, blank: str) -> str:
-    if len(value) > limit or not value.isascii():
-        value = clean_within(value, limit)
-    return blank.join(value.split()) if " " in value else value
+def _tidy(value: str, limit: int) -> str:
+    """Rendered text is single-spaced already, unless cleaning changes it."""
+    return (
+        value.strip()
+        if len(value) <= limit and value.isascii()
+        else single_spaced(clean_within(value, limit))
+    )
 
 
 def _bare_addresses(text: str) -> list[str]:
@@ -51,8 +57,7 @@ def _bare_addresses(text: str) -> list[str]:
         if start < rest.start():
             found.append((start, rest.end()))
     found += [(rest.start() - len("www"), rest.end()) for rest in _FROM_WWW.finditer(text)]
-    addresses = [_without_punctuation(text[start:end][:MAX_VALUE]) for start, end in sorted(found)]
-    return list(dict.fromkeys(addresses))
+    return list({_without_punctuation(text[start:end][:MAX_VALUE]): None for start, end in sorted(found)})
 
 
 def _host_start(text: str, end: int) -> int:

@@ -12,6 +12,8 @@ _TWINS = (
     dict(zip("aceiopxykABCEHIKMOPTXY", "асеіорхукАВСЕНІКМОРТХУ", strict=True)),
     dict(zip("aiovABEHIKMNOPTXYZ", "αιονΑΒΕΗΙΚΜΝΟΡΤΧΥΖ", strict=True)),
 )
+_RARE_TWINS = "ӏѕјһԁԛԝЅЈӀ"
+"""Far likelier in a disguised Latin word than in the few languages that write them."""
 
 
 def fold_mixed_words(text: str) -> str:
@@ -27,7 +29,7 @@ def _fold(word: str) -> str:
     for twins in _TWINS:
         at_home = set(map(_script, foreign)) == {_script(twins["o"])}
         # A letter with no Latin twin shows that the word belongs to its script.
-        if at_home and latin <= twins.keys() and not foreign <= set(twins.values()):
+        if at_home and latin <= twins.keys() and foreign.difference(twins.values(), _RARE_TWINS):
             return word.translate(str.maketrans(twins))
 
     import disarm  # slow to import, and few processes meet such a word

@@ -26,11 +26,19 @@ _MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}From ")
 # Many writers leave "From " unescaped in bodies, so a separator must also look like an envelope line
 # (a date, a lone address, or nothing, as Thunderbird writes it) and be followed by a header.
 _SEPARATOR = re.compile(
-    rb"\nFrom (?:.{0,320}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .{1,30}\d:\d\d.{0,60}|\S{0,64}[@-]\S{0,255} ?|)"
+    rb"\nFrom (?:.{0,320} (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .{1,30}\d:\d\d.{0,60}"
+    rb"|(?:\S{0,64}@\S{0,255}|-|MAILER-DAEMON) ?|)"
     rb"\r?\n(?=[!-9;-~]{1,200}:|>From )"
 )
 _LONGEST_SEPARATOR = 1024
 _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
+_EMLX_LENGTH = re.compile(rb"([0-9]{1,10}) *\n")
+# Thunderbird keeps a moved or deleted mail until it compacts the folder. IMAP servers keep a record as one.
+_NOT_IN_MAILBOX = re.compile(
+    rb"^(?:X-Mozilla-Status: [0-9a-f]{3}[89a-f]|Subject: DON'T DELETE THIS MESSAGE -- FOLDER INTERNAL DATA)",
+    re.MULTILINE,
+)
+_STATUS_WITHIN = 400
 
 
 def read_mails(path: Path) -> Iterator[tuple[str, bytes]]:
@@ -110,6 +118,10 @@ def _split(read: Callable[[], bytes], name: str) -> Iterator[tuple[str, bytes]]:
     head = read()
     if not head:
         return
+    if name.endswith(".emlx") and (length := _EMLX_LENGTH.match(head)):
+        # Apple Mail writes the length, the mail, and then its own notes.
+        yield name, b"".join([head[length.end() :], *iter(read, b"")])[: int(length[1])]
+        return
     start = _MBOX_START.match(head)
     # An mbox may be quoted in the body of a file whose name says that it holds one mail.
     if not start or name.endswith(".eml") or _MAILDIR_NAME.search(name):
@@ -120,7 +132,7 @@ def _split(read: Callable[[], bytes], name: str) -> Iterator[tuple[str, bytes]]:
         if separator := _SEPARATOR.search(pending, searched):
             count += 1
             end = separator.start() + 1
-            yield f"{name}:{count}", _unwrap(bytes(pending[:end]))
+            yield from _unwrap(f"{name}:{count}", bytes(pending[:end]))
             del pending[:end]
             searched = 0
         elif block := read():
@@ -128,15 +140,15 @@ def _split(read: Callable[[], bytes], name: str) -> Iterator[tuple[str, bytes]]:
             pending += block
         else:
             break
-    yield (f"{name}:{count + 1}", _unwrap(bytes(pending))) if count else (name, bytes(pending))
+    yield from _unwrap(f"{name}:{count + 1}", bytes(pending)) if count else [(name, bytes(pending))]
 
 
-def _unwrap(entry: bytes) -> bytes:
-    """An mbox entry without its envelope line, its closing blank line and its escapes."""
+def _unwrap(source: str, entry: bytes) -> Iterator[tuple[str, bytes]]:
+    """An mbox entry's mail, if any, without its envelope line, its closing blank line and its escapes."""
     mail = _ESCAPED_FROM.sub(rb"\n\1", entry[entry.find(b"\n", entry.find(b"From ")) :])[1:]
-    if mail.endswith(b"\n\r\n"):
-        return mail[:-2]
-    return mail[:-1] if mail.endswith(b"\n\n") else mail
+    header = mail[:_STATUS_WITHIN].partition(b"\n\n")[0].partition(b"\n\r\n")[0]
+    if not _NOT_IN_MAILBOX.search(header):
+        yield source, mail[:-2] if mail.endswith(b"\n\r\n") else mail[:-1] if mail.endswith(b"\n\n") else mail
 
 
 def _unreadable(name: str, error: OSError) -> InputError:

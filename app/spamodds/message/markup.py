@@ -10,7 +10,6 @@ from spamodds.compiled import kernel, step
 
 Tokens = NDArray[np.int64]
 
-# Kernels freeze these values: after changing one, touch styles.py and rendering.py.
 KIND, KEY, START, END = range(4)
 """Columns. START and END span a text, a tag's name or an attribute's value. KEY stands for the name."""
 TEXT, OPEN, ATTRIBUTE, CLOSE = range(4)

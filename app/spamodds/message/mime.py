@@ -15,14 +15,14 @@ from spamodds.message.transfer import undo_transfer
 _BEFORE_HEADERS = re.compile(rb"(?:%b)?\s{0,1000}(?:>?From (?! *:).{0,1000}\n)?" % codecs.BOM_UTF8)
 _MEDIA_TYPE = re.compile(r'[ \t"]*([\w.+-]{1,40}) ?/ ?([\w.+-]{1,80})', re.ASCII)
 _TOKEN = re.compile(r"[\w.:-]{1,40}", re.ASCII)
+_COMMENT = re.compile(r"\([^()]*+\)")
 _FORWARDED = ("message/rfc822", "message/global")
 
 
 @dataclass(slots=True)
 class Part:
     fields: Fields
-    first: dict[str, str]
-    """The first raw value of each field."""
+    disposition: str
     type: str
     parameters: dict[str, str]
     charset: str
@@ -31,6 +31,8 @@ class Part:
     """The top of the mail, or of a forwarded one."""
     choice: int
     """Shared by the parts that are alternatives to one another; 0 for none."""
+    sequence: int
+    """Shared by the parts that are shown one after another; 0 for none."""
     raw: bytes
     start: int
     end: int
@@ -85,7 +87,8 @@ def _split_mail(raw: bytes, parts: list[Part], depth_left: int) -> None:
         parent = multiparts.return_to(key)
         default_type = "message/rfc822" if parent.type == "multipart/digest" else "text/plain"
         fields, body = _read_header(raw, position, position, multiparts)
-        part = _part(raw, fields, body, default_type, choice=parent.choice, is_mail=False)
+        part = _part(raw, fields, body, default_type, is_mail=False)
+        part.choice, part.sequence = parent.choice, key if parent.type == "multipart/mixed" else 0
 
 
 def _open_multipart(part: Part, multiparts: OpenMultiparts, number: int) -> int | None:
@@ -102,7 +105,7 @@ def _before_line_break(raw: bytes, start: int, end: int) -> int:
 def _read_mail_header(raw: bytes, start: int, multiparts: OpenMultiparts) -> Part:
     skipped = _BEFORE_HEADERS.match(raw, start)
     fields, body = _read_header(raw, skipped.end() if skipped else start, start, multiparts)
-    return _part(raw, fields, body, "text/plain", choice=0, is_mail=True)
+    return _part(raw, fields, body, "text/plain", is_mail=True)
 
 
 def _read_header(raw: bytes, start: int, text_start: int, multiparts: OpenMultiparts) -> tuple[Fields, int]:
@@ -115,19 +118,19 @@ def _read_header(raw: bytes, start: int, text_start: int, multiparts: OpenMultip
     return fields, after if fields_end == end and found == BLANK_LINE else fields_end
 
 
-def _part(raw: bytes, fields: Fields, body: int, default_type: str, *, choice: int, is_mail: bool) -> Part:
-    first = dict(zip(fields.names[::-1], fields.values[::-1], strict=True))
-    media_type, parameters, charset = _content_type(first.get("content-type", ""))
-    encoding = token(first.get("content-transfer-encoding", ""))
+def _part(raw: bytes, fields: Fields, body: int, default_type: str, *, is_mail: bool) -> Part:
+    media_type, parameters, charset = _content_type(fields.first("content-type"))
+    encoding = token(fields.first("content-transfer-encoding"))
     return Part(
         fields,
-        first,
+        fields.first("content-disposition"),
         media_type or default_type,
         parameters,
         charset,
         encoding,
         is_mail,
-        choice,
+        0,
+        0,
         raw,
         body,
         body,
@@ -136,13 +139,14 @@ def _part(raw: bytes, fields: Fields, body: int, default_type: str, *, choice: i
 
 @lru_cache(maxsize=128)
 def _content_type(value: str) -> tuple[str, dict[str, str], str]:
-    media_type = _MEDIA_TYPE.match(value.lower())
+    media_type = _MEDIA_TYPE.match(_COMMENT.sub("", value.lower()))
     parameters = read_parameters(value)
     charset = token(parameter(parameters, "charset")[0])
     return "/".join(media_type.groups()) if media_type else "", parameters, charset
 
 
+@lru_cache(maxsize=128)
 def token(value: str) -> str:
     """A raw value's first word, in lower case."""
-    word = value and _TOKEN.search(value)
+    word = _TOKEN.search(_COMMENT.sub(" ", value))
     return word[0].lower() if word else ""

@@ -1,13 +1,12 @@
 """A raw mail, or the pieces of one, to a Message."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress, islice
 
 from spamodds.message.bodies import html_source, plain_text
 from spamodds.message.headers import parameter, read_parameters, read_value
-from spamodds.message.html import HtmlReader
+from spamodds.message.html import LEGIBLE, HtmlReader
 from spamodds.message.limits import MAX_ATTACHMENTS, MAX_FACTS, MAX_LABEL, MAX_TEXT, MAX_VALUE
 from spamodds.message.links import collect_links
 from spamodds.message.mime import Part, split, token
@@ -21,7 +20,6 @@ _NOT_SHOWN = frozenset(
     f"text/{name}"
     for name in ("calendar", "vcard", "x-vcard", "rfc822-headers", "x-amp-html", "watch-html", "css")
 )
-_LEGIBLE = re.compile(r"[^\W_]")
 
 
 def parse(raw: bytes) -> Message:
@@ -35,7 +33,7 @@ def parse(raw: bytes) -> Message:
     return Message(
         subject=_subject(mail, label),
         text=text,
-        hidden=_one_line(" ".join(body.hidden)),
+        hidden=_one_line(" ".join(body.hidden)) if body.hidden else "",
         links=collect_links(body.links, text),
         attachments=_file_names(parts, label),
         headers=_headers(mail, label),
@@ -68,6 +66,7 @@ class _Body:
         self._label = label
         self._html_text: dict[int, str] = {}
         self._settled_choices: set[int] = set()
+        self._shown_sequences: set[int] = set()
         self.hidden: list[str] = []
         self.links: list[tuple[str, str]] = []
         self.tags: dict[str, None] = {}
@@ -76,8 +75,11 @@ class _Body:
             if part.type == "text/html" and _is_shown(part):
                 page = reader.read(html_source(part))
                 text = self._html_text[number] = _one_line(page.text)
-                if part.choice and _LEGIBLE.search(text):
+                if part.choice and LEGIBLE.search(text):
                     self._settled_choices.add(part.choice)
+                    self._shown_sequences.add(part.sequence)
+                if page.alt:
+                    self._html_text[number] = _one_line(f"{text} {page.alt}")
                 self.hidden.append(page.hidden)
                 self.links += page.links
                 self.tags |= dict.fromkeys(page.tags)
@@ -89,16 +91,21 @@ class _Body:
                 yield _subject(part, self._label) + "\n"
             if number in self._html_text:
                 yield self._html_text[number] + "\n"
-            elif part.choice not in self._settled_choices and _is_shown(part):
+            elif _is_shown(part) and not self._is_passed_over(part):
                 yield from plain_text(part)
                 yield "\n"
+
+    def _is_passed_over(self, part: Part) -> bool:
+        """Apple Mail writes one alternative as a sequence of HTML, pictures and plain text."""
+        is_beside_html = part.sequence and part.sequence in self._shown_sequences
+        return part.choice in self._settled_choices and not is_beside_html
 
 
 def _is_shown(part: Part) -> bool:
     """A multipart has a body when its boundary never came, and clients show that as text."""
     if part.end == part.start or part.type in _NOT_SHOWN or not part.type.startswith(("text/", "multipart/")):
         return False
-    return part.is_mail or token(part.first.get("content-disposition", "")) != "attachment"
+    return part.is_mail or token(part.disposition) != "attachment"
 
 
 def _one_line(text: str) -> str:
@@ -109,7 +116,7 @@ def _one_line(text: str) -> str:
 
 def _subject(mail: Part, label: str) -> str:
     names, values, encoded = mail.fields
-    if "subject" not in mail.first:
+    if "subject" not in names:
         return ""
     index = names.index("subject")
     return without_tags(
@@ -135,18 +142,18 @@ def _is_kept(name: str) -> bool:
 def _file_names(parts: list[Part], label: str) -> list[str]:
     names: dict[tuple[str, str], None] = {}
     for part in parts:
-        disposition = part.first.get("content-disposition", "")
-        name = parameter(read_parameters(disposition), "filename") if "=" in disposition else ("", "")
+        name = (
+            parameter(read_parameters(part.disposition), "filename") if "=" in part.disposition else ("", "")
+        )
         if not name[0] and "name" in "".join(part.parameters):
             name = parameter(part.parameters, "name")
         if name[0]:
             names[name] = None
+    if not names:
+        return []
     return [read_value(name, own or label, MAX_LABEL) for name, own in islice(names, MAX_ATTACHMENTS)]
 
 
 def _structure(parts: list[Part], tags: dict[str, None]) -> str:
-    facts = dict.fromkeys(
-        [fact for part in parts for fact in (part.type, part.charset, part.encoding) if fact]
-    )
-    names = filter(str.isascii, tags)
-    return " ".join([*facts, *names][:MAX_FACTS])
+    facts = {fact: None for part in parts for fact in (part.type, part.charset, part.encoding) if fact}
+    return " ".join([*facts, *filter(str.isascii, tags)][:MAX_FACTS])

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
 from spamodds.message.markup import ATTRIBUTE, CLOSE, END, KEY, KIND, OPEN, START, TEXT, Tokens, keys
-from spamodds.message.styles import GONE, SEEN
+from spamodds.message.sight import GONE, SEEN, SEEN_AS_BLOCK
 
 _Bytes = NDArray[np.uint8]
 
@@ -19,6 +19,7 @@ _BREAKS_WORDS = keys(
 _A, _AREA, _FORM, _HREF, _ACTION = keys("a area form href action")
 _LONGEST_TAG = 40
 _TAG_SLOTS = 1021
+_NO_BREAK = tuple("\N{NO-BREAK SPACE}".encode())
 
 _SPACE, _AMPERSAND, _SEMICOLON, _LESS, _GREATER, _QUOTE, _LF, _A_OF_AMP, _L_OF_LT, _G_OF_GT, _Q_OF_QUOT = (
     b' &;<>"\nalgq'
@@ -54,6 +55,8 @@ def _write(markup: bytes, position: int, end: int, out: _Bytes, size: int) -> in
             byte = _unescaped(markup[position + 1])
             while position + 1 < end and markup[position] != _SEMICOLON:
                 position += 1
+        elif byte == _NO_BREAK[0] and position + 1 < end and markup[position + 1] == _NO_BREAK[1]:
+            byte, position = _SPACE, position + 1  # most pages are then ASCII, and need no cleaning
         if byte > _SPACE:
             out[np.uint64(size)] = byte
             size += 1
@@ -84,7 +87,7 @@ def render(markup: bytes, tokens: Tokens, sights: _Bytes) -> tuple[_Bytes, _Byte
         kind, name = tokens[index, KIND], tokens[index, KEY]
         start, end, sight = tokens[index, START], tokens[index, END], sights[index]
         if kind == TEXT:
-            if not unrendered and sight == SEEN:
+            if not unrendered and sight in (SEEN, SEEN_AS_BLOCK):
                 text_size = _write(markup, start, end, text, text_size)
                 hidden_size = _blank(hidden, hidden_size)
             elif not unrendered:
@@ -112,7 +115,7 @@ def render(markup: bytes, tokens: Tokens, sights: _Bytes) -> tuple[_Bytes, _Byte
                 tags_size = _blank(tags, _write(markup, start, end, tags, tags_size))
         if name in _UNRENDERED:
             unrendered += 1 if kind == OPEN else -1
-        elif name in _BREAKS_WORDS:
+        elif sight == SEEN_AS_BLOCK or name in _BREAKS_WORDS:
             hidden_size = _blank(hidden, hidden_size)
             text_size = text_size if sight == GONE else _blank(text, text_size)
     if shown_from >= 0:

@@ -11,6 +11,7 @@ _FILTERS = (
     "|eop|esva|fe-|foff|forefront|gdata|hornet|ironport|kas-|klms|kse|me-vs|mimecast|mlf|mras|nai-|pmx"
     "|proofpoint|pyzor|razor|rbl|rg-vs|sa-|sasi|sophos|tm-as|tmase|trend|ui-.*report|vade|vr-|zoho-av"
     "|authority-analysis|message-delivery|message-info|sid-result|ms-oob-tlc|ymailisg"
+    "|avg-|bulk|cloudmark|eset|icl-|mailprotector|mdav|pstn|purgate|recommended-action|smartscreen"
     "|ms-exchange-organization-(?:scl|pcl|bcl)"
 )
 _MAILBOX_STATUS = (
@@ -18,7 +19,7 @@ _MAILBOX_STATUS = (
     "|folder|account-key|offlineimap|tuid|apple-(?:action|movetofolder)|quarantine"
 )
 _ADDED_HEADER = re.compile(
-    rf"(?:status|scl|bcl|pcl|old-subject)$|x-(?:{_FILTERS}|{_MAILBOX_STATUS})|.*(?:{_VERDICT_WORDS})"
+    rf"(?:status|scl|bcl|pcl|(?:x-)?(?:old|original)-subject)$|x-(?:{_FILTERS}|{_MAILBOX_STATUS})|.*(?:{_VERDICT_WORDS})"
 )
 
 _TAG = (

@@ -23,6 +23,7 @@ _DISK_BLOCK = 4096
 _BLOCK = 1 << 20
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_ZIP_ENTRY = b"PK\x01\x02"
 _COMPRESSIONS: dict[bytes, Callable[[Path, str], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](?:1AY&SY|\x17rE8P)": bz2.open,
@@ -116,6 +117,9 @@ def _members(path: Path, root: Path) -> Iterator[tuple[str, IO[bytes] | None]]:
     if head.startswith(_ZIP):
         with zipfile.ZipFile(path) as archive:
             for member in archive.infolist():
+                # No checksum covers the directory, where a damaged length swallows the entries after it.
+                if _ZIP_ENTRY in member.extra + member.comment:
+                    raise zipfile.BadZipFile("its list of files is broken")
                 with archive.open(member) as content:
                     yield member.filename, None if member.filename.endswith(("/", "\\")) else content
         return

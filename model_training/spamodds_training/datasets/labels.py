@@ -4,7 +4,18 @@ import re
 import unicodedata
 
 _SPAM_WORDS = ["spam", "junk", "phishing", "smishing", "scam", "phishingemail"]
-_HAM_WORDS = ["ham", "notspam", "nonspam", "nospam", "notjunk", "legit", "legitimate", "normal", "safeemail"]
+_HAM_WORDS = [
+    "ham",
+    "notspam",
+    "nonspam",
+    "nospam",
+    "keinspam",
+    "notjunk",
+    "legit",
+    "legitimate",
+    "normal",
+    "safeemail",
+]
 WORDS = dict.fromkeys(_SPAM_WORDS, True) | dict.fromkeys(_HAM_WORDS, False)
 # Spreadsheets write true and false in the language of their menus.
 _YES = ["1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar"]
