@@ -61,11 +61,12 @@ def _kill_a_writer(server):
     """Kill the next worker that is seen to hold the writers' lock, and so is inside a transaction."""
     deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
-        workers = {worker.pid: worker for worker in psutil.Process(server.process.pid).children()}
         for holder in map(int, _WAL_WRITER.findall(Path("/proc/locks").read_text())):
-            if holder in workers:
-                workers[holder].kill()
-                return
+            with suppress(psutil.NoSuchProcess):
+                if (worker := psutil.Process(holder)).ppid() == server.process.pid:
+                    worker.kill()
+                    return
+        time.sleep(0.001)
     raise TimeoutError("no worker writes")
 
 

@@ -1,5 +1,6 @@
 """Reports to JSON Lines and back. `spamodds train` reads the same lines."""
 
+import codecs
 from collections.abc import Generator, Iterable, Iterator
 from typing import Literal, Self
 
@@ -55,7 +56,7 @@ def read_export(lines: Iterable[bytes], name: str) -> Iterator[Lesson]:
     for number, text in enumerate(lines, 1):
         try:
             if text.strip():
-                yield _lesson(_Line.model_validate_json(text))
+                yield _lesson(_Line.model_validate_json(text.removeprefix(codecs.BOM_UTF8)))
         except (ValidationError, InputError):
             raise InputError(
                 f"{name}, row {number}: is not a line of `spamodds export`; give other data to `learn`"
