@@ -12,14 +12,15 @@ PROSE, TERMS = range(2)
 LAST = 0x20000
 """Every later code point shares this one's entry: nearly all of them are rare ideographs."""
 
-# A character continues the token before it if its `FOLLOWS` bit is among that token's `OPEN` bits.
-FOLLOWS_WORD, FOLLOWS_ANY, OPEN_WORD, OPEN_ANY, BLANK = 1, 2, 4, 8, 16
-FOLLOWS = FOLLOWS_WORD | FOLLOWS_ANY
-OPEN_SHIFT, BLANK_SHIFT, LOWER_CASE_SHIFT = 2, 4, 8
+# A trait's lowest bits say what its character leaves open. Shifted left by that much, the next trait has
+# as its sign bit whether its character joins the token.
+OPEN_WORD, OPEN_SINGLE, BLANK = 0, 1, 2
+OPENINGS, LOWER_CASE_SHIFT = 31, 5
+_JOINS_WORD, _JOINS_SINGLE = 1 << 31 - OPEN_WORD, 1 << 31 - OPEN_SINGLE
 
-_LETTER = FOLLOWS_WORD | OPEN_WORD | OPEN_ANY
-_MARK = FOLLOWS_ANY | OPEN_WORD | OPEN_ANY
-_SINGLE = OPEN_ANY
+_LETTER = _JOINS_WORD | OPEN_WORD
+_MARK = _JOINS_WORD | _JOINS_SINGLE | OPEN_WORD
+_SINGLE = OPEN_SINGLE
 
 # Thai and Lao, Myanmar, Khmer, kana, and the ideographs put no space between words. Each of their
 # characters is a token, so that token pairs become character bigrams.
@@ -53,7 +54,7 @@ def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
         if unicodedata.category(chr(code))[0] == "M":
             prose[code] = _MARK
     for start, end in _UNSPACED:
-        prose[start:end] = np.where(prose[start:end] == _MARK, FOLLOWS_ANY | OPEN_ANY, _SINGLE)
+        prose[start:end] = np.where(prose[start:end] == _MARK, _MARK | OPEN_SINGLE, _SINGLE)
     prose[blanks] = BLANK
     terms = prose.copy()
     for symbol in string.punctuation:

@@ -11,7 +11,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
-from spamodds.features.alphabets import BLANK, BLANK_SHIFT, FOLLOWS, LAST, LOWER_CASE_SHIFT, OPEN_SHIFT
+from spamodds.features.alphabets import BLANK, LAST, LOWER_CASE_SHIFT, OPENINGS
 
 Array = NDArray[Any]
 
@@ -29,30 +29,30 @@ MIX = u64(0x9E3779B97F4A7C15)
 EDGE = u64(0x2545F4914F6CDD1D)
 
 _ZERO, _ONE, _TWO = u64(0), u64(1), u64(2)
-_COLUMN_MASK = u64(0xFFFFFFFF)
+_COLUMN_MASK, _CODE_POINT = u64((1 << 32) - 1), u64((1 << 21) - 1)
 
 
 @step
 def _scan(codes: Array, traits: Array, spellings: Array, scan: Array, note_starts: bool) -> u64:
     """Fill `scan` from one passage, and return the number of tokens."""
     hashes, starts, characters = scan[HASHES], scan[STARTS], scan[CHARACTERS]
-    count = open_to = hashed = _ZERO
+    count, hashed, before = _ZERO, _ZERO, u64(BLANK)
     for position in range(len(codes)):
         code = min(u64(codes[u64(position)]), u64(LAST))
         trait = u64(traits[code])
-        joins = (open_to & trait & u64(FOLLOWS)) + u64(FOLLOWS) >> _TWO
-        hashed = (hashed & _ZERO - joins) * RADIX + spellings[code]
+        # All ones if the character joins the token, which is also minus one.
+        joins = u64(np.int32(np.uint32(trait << (before & u64(OPENINGS)))) >> 31)
+        hashed = (hashed & joins) * RADIX + spellings[code]
         if note_starts:
             starts[count + _ONE] = position
-        count += _ONE - joins
+        count += _ONE + joins
         hashes[count] = hashed
         # A blank is a token that is taken back at once.
-        count -= trait >> u64(BLANK_SHIFT) & _ONE
-        characters[u64(position) + _ONE] = trait >> u64(LOWER_CASE_SHIFT)
-        open_to = trait >> u64(OPEN_SHIFT)
+        count -= (trait & u64(BLANK)) >> _ONE
+        characters[u64(position) + _ONE] = before = trait
     hashes[0] = hashes[count + _ONE] = EDGE
     starts[0], starts[count + _ONE] = 0, len(codes)
-    characters[0] = characters[u64(len(codes) + 1)] = ord(" ")
+    characters[0] = characters[u64(len(codes) + 1)] = traits[ord(" ")]
     return count
 
 
@@ -65,10 +65,19 @@ def _count(method: int, characters: int, tokens: u64) -> u64:
 
 
 @step
+def _lower(trait: u64) -> u64:
+    return trait >> u64(LOWER_CASE_SHIFT) & _CODE_POINT
+
+
+@step
 def _bucket(method: int, number: u64, scan: Array, shift: u64) -> u64:
     if method == TRIGRAMS:
         row = scan[CHARACTERS]
-        key = row[number] << u64(42) | row[number + _ONE] << u64(21) | row[number + _TWO]
+        key = (
+            _lower(row[number]) << u64(42)
+            | _lower(row[number + _ONE]) << u64(21)
+            | _lower(row[number + _TWO])
+        )
     elif method == PAIRS:
         first = scan[HASHES, number]
         key = (first >> u64(29) | first << u64(35)) + scan[HASHES, number + _ONE]
