@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import shutil
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,8 @@ from typing import NamedTuple
 import httpx
 import psutil
 
-from spamodds import Classifier, Learner
+from spamodds import Learner
+from spamodds.model import SHIPPED
 from tests.running import serving
 from tests.samples import labelled_texts, run
 
@@ -73,7 +75,7 @@ def _kill_a_writer(server):
 def _miscounted_answers(client, folder, export):
     """Compare the workers, which followed the log as it grew, with a new store of the same reports."""
     assert run("import", "-", "--state-dir", folder / "afresh", stdin=export.encode()).returncode == 0
-    with Learner(Classifier.load(), folder / "afresh") as learner:
+    with Learner.load(folder / "base.model", store=folder / "afresh") as learner:
         expected = learner.predict_many(_PROBES).probabilities.tolist()
     replies = [_insist(client, "POST", "/batch", json={"messages": _PROBES}) for _ in range(10 * _WORKERS)]
     return sum([one["spam_probability"] for one in reply.json()["results"]] != expected for reply in replies)
@@ -81,8 +83,9 @@ def _miscounted_answers(client, folder, export):
 
 def crash_while_learning(folder, rounds):
     told, stop, numbers, draw = {}, threading.Event(), count(), random.Random(0)
+    options = "--state-dir", folder / "state", "--model", shutil.copy(SHIPPED["text"], folder / "base.model")
     with (
-        serving("--state-dir", folder / "state", "--workers", _WORKERS, "--token", "crash") as server,
+        serving(*options, "--workers", _WORKERS, "--token", "crash") as server,
         httpx.Client(
             base_url=server.client.base_url, headers=_HEADERS, timeout=60, trust_env=False
         ) as client,
