@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 
@@ -13,6 +14,8 @@ from spamodds.cli.serve import compile_kernels, serve
 from spamodds.cli.train import train
 from spamodds.cli.transfer import export, import_
 from spamodds.errors import SpamoddsError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 app = typer.Typer(
     help="Tell spam from ham, in raw e-mail and short texts.",
@@ -43,7 +46,12 @@ def _version(version: bool = typer.Option(False, "--version", help="Print the ve
 def main() -> None:
     # No step uses BLAS on anything large, and its idle threads spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and parsing make many objects and next to no cycles. By default, looking for them takes a tenth.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="spamodds")
     except SpamoddsError as error:
         sys.exit(f"spamodds: {error}")
+    finally:
+        # Python would otherwise walk every object once more on its way out.
+        gc.freeze()
