@@ -33,14 +33,7 @@ INLINE_BYTES = 256 << 10
 EXPLAIN_COST = 30
 """Explaining takes about this many times as long as scoring."""
 _HUGE_BYTES = 32 << 20
-
-
-def _between_trims(work: Callable[..., _Result], *arguments: object) -> _Result:
-    trim_heap()
-    try:
-        return work(*arguments)
-    finally:
-        trim_heap()
+_QUIET_SECONDS = 1
 
 
 def _size(content: Content) -> int:
@@ -61,6 +54,7 @@ class Service:
         self.meters = Meters(routes, shared_folder, settings.log_requests)
         # Python runs one thread at a time, so a second would only take turns away from the event loop.
         self._thread = ThreadPoolExecutor(1, "spamodds-large")
+        self._trim: asyncio.TimerHandle | None = None
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -134,8 +128,15 @@ class Service:
         if size <= INLINE_BYTES:
             return work(*arguments)
         if size > _HUGE_BYTES:
-            work = partial(_between_trims, work)
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+            self._thread.submit(trim_heap)
+        loop = asyncio.get_running_loop()
+        try:
+            return await loop.run_in_executor(self._thread, work, *arguments)
+        finally:
+            # A stream of large requests is quicker for reusing its memory, so that goes back at the end.
+            if self._trim:
+                self._trim.cancel()
+            self._trim = loop.call_later(_QUIET_SECONDS, self._thread.submit, trim_heap)
 
     def collect(self) -> Iterator[Metric]:
         """The metrics, as prometheus-client asks a collector for them."""

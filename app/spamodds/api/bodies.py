@@ -71,13 +71,18 @@ def read_batch(call: Call, max_batch: int) -> list[Content]:
     items: list[Any] = _validate(_BATCH, call.body, max_batch, _BATCH_HINT)["messages"]
     if len(items) > max_batch:
         raise _too_many(max_batch)
-    if dict in set(map(type, items)):
+    if may_hold_objects(call.body):
         for index, item in enumerate(items):
             try:
                 items[index] = item if isinstance(item, str) else _content(item)
             except InputError as error:
                 raise InputError(f"messages[{index}]: {error}") from None
     return items
+
+
+def may_hold_objects(batch: bytes) -> bool:
+    """A search for one byte is far quicker than a look at every item."""
+    return batch.find(b"{", 1) > 0
 
 
 def _is_json(call: Call) -> bool:

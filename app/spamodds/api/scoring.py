@@ -10,7 +10,7 @@ import orjson
 from numpy.typing import NDArray
 
 from spamodds.api import openapi
-from spamodds.api.bodies import read_batch, read_message
+from spamodds.api.bodies import may_hold_objects, read_batch, read_message
 from spamodds.api.lean import Call, LeanRoute, Reply
 from spamodds.classifier import Classifier
 from spamodds.errors import InputError
@@ -92,7 +92,7 @@ async def batch(service: Service, call: Call) -> Reply:
     """The verdicts on many messages, in order."""
     classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
     size = len(call.body)
-    if size <= INLINE_BYTES:
+    if size <= INLINE_BYTES and may_hold_objects(call.body):
         size += call.body.count(b"{") * _MAIL_COST
     verdicts, body = await service.run(size, _judge_batch, classifier, call, service.settings.max_batch)
     service.meters.batch(verdicts)

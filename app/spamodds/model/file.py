@@ -18,6 +18,10 @@ from spamodds.model.model import Model
 
 FORMAT = 1
 MAX_UNPACKED_BYTES = 256 << 20
+_STEEPEST = 1e100
+
+_ZLIB_LEVEL = 3
+"""NumPy's fixed level takes four times as long, for a file that is hardly smaller."""
 
 
 def save(model: Model, path: Path) -> None:
@@ -26,14 +30,17 @@ def save(model: Model, path: Path) -> None:
     seen = np.zeros(model.extractor.width, np.bool_)
     seen[counts.columns] = True
     metadata = {"format": FORMAT, "name": model.name, "card": model.card.model_dump(mode="json")}
+    arrays = {
+        "metadata": np.frombuffer(json.dumps(metadata).encode(), np.uint8),
+        "seen": np.packbits(seen),
+        "features": counts.features.astype(np.min_scalar_type(counts.features.max())),
+        "messages": counts.messages,
+    }
     packed = io.BytesIO()
-    np.savez_compressed(
-        packed,
-        metadata=np.frombuffer(json.dumps(metadata).encode(), np.uint8),
-        seen=np.packbits(seen),
-        features=counts.features.astype(np.min_scalar_type(counts.features.max())),
-        messages=counts.messages,
-    )
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=_ZLIB_LEVEL) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
     write_atomically(path, packed.getvalue())
 
 
@@ -72,6 +79,8 @@ def _unpack(content: bytes) -> Model:
         counts = Counts(np.flatnonzero(seen), arrays["features"].astype(np.int64), arrays["messages"])
     with np.errstate(divide="raise", invalid="raise", over="raise"):
         model = Model(card, counts)
+    if np.abs(model.slopes).max() > _STEEPEST:
+        raise ValueError("the probabilities would overflow")
     if model.name != metadata["name"]:
         raise ModelFileError("was altered after training; restore it, or train it again")
     return model
