@@ -114,5 +114,5 @@ def _form_signs(headers: dict[str, str], message: Message) -> Iterator[str]:
         yield "one-click-unsubscribe"
     if "auto-submitted" in headers or "multipart/report" in message.structure:
         yield "automatic-report"
-    if len(message.subject) > 10 and message.subject.isupper():
+    if len(message.subject) > 10 and message.subject.isascii() and message.subject.isupper():
         yield "subject-in-capitals"

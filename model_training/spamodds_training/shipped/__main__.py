@@ -29,10 +29,7 @@ def _card(kind: Kind) -> Card:
     return Card(kind=kind, variant="multinomial", features=_FEATURES[kind], alpha=10)
 
 
-RECIPES = [
-    Recipe(_card("text"), TEXT_SOURCES, spam_share=0.2),
-    Recipe(_card("email"), EMAIL_SOURCES, spam_share=0.25),
-]
+RECIPES = [Recipe(_card("text"), TEXT_SOURCES), Recipe(_card("email"), EMAIL_SOURCES)]
 
 
 def rebuild(

@@ -19,6 +19,8 @@ from spamodds_training.calibrator import fit_calibrator, log_odds
 from spamodds_training.rows import Mask
 from spamodds_training.shipped.sources import Folders, Sample, Source
 
+SPAM_SHARE = 0.1
+"""The share of spam that the probabilities assume. A higher one catches more, and raises false alarms."""
 MIN_SOURCES = 2
 """A feature that only one real source has is more likely its trace, or a private detail, than evidence."""
 MIN_LANGUAGE_MESSAGES = 20
@@ -30,8 +32,6 @@ _ROUNDS, _STEP, _SHARPNESS = 10, 3, 0.3
 class Recipe(NamedTuple):
     card: Card
     sources: Sequence[Source]
-    spam_share: float
-    """The share of spam among strangers' messages that the probabilities assume."""
 
 
 class _Pool:
@@ -89,7 +89,7 @@ class _Pool:
         """Each real message's weight in calibration, with spam at its assumed share."""
         muted = np.array([source.muted_spam for source in self.recipe.sources])[self.sources] & self.labels
         say: Floats = self.worth * self.is_real * np.where(muted, 0.1, 1)
-        odds = self.recipe.spam_share / (1 - self.recipe.spam_share)
+        odds = SPAM_SHARE / (1 - SPAM_SHARE)
         say[self.labels] *= odds * say[~self.labels].sum() / say[self.labels].sum()
         return say
 
@@ -111,7 +111,7 @@ def build(recipe: Recipe, folders: Folders) -> Model:
         probabilities[held] = expit(log_odds(calibrate(pool.is_real & ~held), evidence[held]))
     facts = {
         "calibration": calibrate(pool.is_real),
-        "prior": recipe.spam_share,
+        "prior": SPAM_SHARE,
         "messages": {"spam": int(pool.labels.sum()), "ham": int((~pool.labels).sum())},
         "credits": [f"{source.name}: {source.credit}" for source in recipe.sources],
         "languages": _languages(pool.samples),
