@@ -1,7 +1,8 @@
 """Offline work: reading labelled data, fitting models and measuring them."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from spamodds.lazy import on_first_use
 
 if TYPE_CHECKING:
     from spamodds_training.estimator import SpamClassifier
@@ -24,11 +25,7 @@ else:
         **dict.fromkeys(("Trained", "train"), "training"),
         **dict.fromkeys(("compare", "evaluate", "evaluate_model"), "evaluation"),
     }
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'spamodds_training' has no attribute {name!r}")
-        return getattr(import_module(f"spamodds_training.{_HOMES[name]}"), name)
+    __getattr__ = on_first_use(__name__, _HOMES)
 
 
 __all__ = [

@@ -7,28 +7,42 @@ from sklearn.linear_model import LogisticRegression
 from spamodds.model import Calibration, scoring
 from spamodds.model.scoring import LENGTH, SCALED, Floats
 
-MIN_MESSAGES = 10
+_MIN_MESSAGES = 10
 """With fewer of either label, held-out scores are noise, and fixed, cautious slopes serve better."""
 
 _CAUTIOUS_SLOPE = 0.25
 
 
+def are_enough(labels: NDArray[np.bool_]) -> bool:
+    return bool(min(labels.sum(), (~labels).sum()) >= _MIN_MESSAGES)
+
+
 def fit_calibrator(
-    evidence: Floats, labels: NDArray[np.bool_], worth: Floats, by_length: bool
+    evidence: Floats,
+    labels: NDArray[np.bool_],
+    worth: Floats,
+    by_length: bool,
+    start: Calibration | None = None,
 ) -> Calibration:
-    """`evidence[message, family]` must come from counts that did not include the message."""
+    """`evidence[message, family]` must come from counts that did not include the message.
+
+    `start` is a guess, which spares the solver most of its steps.
+    """
     families = evidence.shape[1]
     slopes = np.zeros((families, 3))
-    if min(labels.sum(), (~labels).sum()) < MIN_MESSAGES:
+    if not are_enough(labels):
         slopes[:, SCALED] = _CAUTIOUS_SLOPE
         return Calibration(intercept=0, slopes=slopes.tolist())
 
     terms = scoring.terms(evidence.reshape(-1, 2)).reshape(-1, families, 3)
     used = np.zeros((families, 3), np.bool_)
     used[:, SCALED], used[:, LENGTH] = True, by_length
+    fitted = LogisticRegression(solver="newton-cholesky", warm_start=True)
+    fitted.intercept_ = np.array([start.intercept if start else 0.0])
+    slopes[used] = np.array(start.slopes)[used] if start else 0
     while used.any():
-        fitted = LogisticRegression(solver="newton-cholesky").fit(terms[:, used], labels, worth)
-        slopes[used] = fitted.coef_[0]
+        fitted.coef_ = slopes[None, used]
+        slopes[used] = fitted.fit(terms[:, used], labels, worth).coef_[0]
         # Families overlap, so one can come out negative. Then a spam word would speak for ham: leave it out.
         backwards = slopes[:, SCALED] < 0
         if not backwards.any():

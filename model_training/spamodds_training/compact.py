@@ -4,15 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.compiled import kernel
-from spamodds.model import Counts, Tally
-from spamodds_training.rows import Places, Rows
+from spamodds.model import Counts
+from spamodds_training.rows import Rows
 
 
 class Compact:
     """`rows` and `rest` with new columns. To the variants on words, a column's number means nothing."""
 
     def __init__(self, rows: Rows, rest: Counts | None) -> None:
-        self._width = rows.width
         numbers, indices = np.zeros(rows.width, np.uint32), np.empty_like(rows.matrix.indices)
         used = _renumber(rows.matrix.indices, numbers, 0, indices)
         self.rest = rest
@@ -21,13 +20,12 @@ class Compact:
             used = _renumber(rest.columns.astype(np.uint32), numbers, used, columns)
             self.rest = rest._replace(columns=columns.astype(np.int64))
         self.rows = rows._replace(matrix=rows.matrix._replace(indices=indices), width=used)
-        self._old: Places = np.empty(used + 1, np.int64)
-        self._old[numbers] = np.arange(rows.width)
+        self._numbers = numbers
 
     def restore(self, counts: Counts) -> Counts:
-        tally = Tally(self._width)
-        tally.merge(counts._replace(columns=self._old[counts.columns + 1]))
-        return tally.counts()
+        """`counts` must be those of all the rows and the rest, so that no column is missing."""
+        columns = np.flatnonzero(self._numbers != 0)
+        return Counts(columns, counts.features.take(self._numbers[columns] - 1, axis=0), counts.messages)
 
 
 @kernel

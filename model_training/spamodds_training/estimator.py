@@ -15,7 +15,7 @@ from spamodds.features import Kind, kind_of
 from spamodds.model import Model
 from spamodds.model.scoring import Floats
 from spamodds_training.datasets import Example
-from spamodds_training.fit import fit_with
+from spamodds_training.fit import fit
 from spamodds_training.intake import in_chunks, keyed
 from spamodds_training.method import Method
 from spamodds_training.options import Options
@@ -41,7 +41,7 @@ class _Learning:
     def model(self) -> Model:
         if self._model is None:
             records, rest = self._sample.settle()
-            self._model = fit_with(records.rows(self._method.features), self._method, rest=rest).model
+            self._model = fit(records.rows(self._method.features), self._method, rest=rest).model
         return self._model
 
 

@@ -9,8 +9,9 @@ from spamodds import Classifier
 from spamodds.errors import InputError
 from spamodds.model import VARIANTS, Model
 from spamodds.model.scoring import Floats
+from spamodds.model.variants import WORD_VARIANTS
 from spamodds_training.figures import accuracy
-from spamodds_training.fit import fit_with
+from spamodds_training.fit import fit
 from spamodds_training.intake import Chunk, Data, Intake
 from spamodds_training.leave_one_out import leave_each_out
 from spamodds_training.method import Method
@@ -39,8 +40,16 @@ def evaluate(
 def every_variant(options: Options) -> list[Options]:
     if options.variant or options.recipe or options.features:
         raise InputError("--compare tries every variant; leave out --variant, --recipe and --features")
-    can_smooth = [variant for variant in VARIANTS if options.m is None or variant != "gaussian"]
-    return [replace(options, variant=variant) for variant in can_smooth]
+    # Each variant takes those of the options that mean something to it.
+    return [
+        replace(
+            options,
+            variant=variant,
+            min_count=options.min_count if variant in WORD_VARIANTS else None,
+            **({"m": None, "p": None} if variant == "gaussian" else {}),
+        )
+        for variant in VARIANTS
+    ]
 
 
 def compare(
@@ -53,12 +62,14 @@ def compare(
 ) -> list[Evaluation]:
     """Measure several methods on the same folds: by default, every variant."""
     intake, split, workers = Intake(data), split or Split(), workers or Workers()
-    methods = [options.method(intake.kind) for options in candidates or every_variant(Options())]
+    candidates = candidates or every_variant(Options())
+    methods = [options.method(intake.kind) for options in candidates]
     if len({method.keep_duplicates for method in methods}) > 1:
         raise InputError("methods that share folds must agree on duplicates; set keep_duplicates on each")
     feature_sets = list(dict.fromkeys(method.features for method in methods))
     readers = workers.for_work(intake.kind, feature_sets)
     records = join(list(read_records(intake.chunks(methods[0].keep_duplicates), feature_sets, readers)))
+    intake.warn_if_mixed(candidates[0].kind)
     folds, how = split.divide(records)
     evaluations = []
     for method in methods:
@@ -98,7 +109,7 @@ def _train(records: Records, places: Places, method: Method, workers: Workers) -
     else:
         # As copies, a bootstrap's repeats would stand on both sides of the calibrator's folds.
         rows, rest = own.take(distinct).rows(method.features)._replace(worth=times.astype(np.float64)), None
-    return fit_with(rows, method, rest=rest, measured=False, threads=workers.cores).model
+    return fit(rows, method, rest=rest, measured=False, threads=workers.cores).model
 
 
 def _test(records: Records, fold: Fold, model: Model, split: Split) -> Floats:

@@ -1,5 +1,6 @@
 """Rows to a model: score each fold with the others' counts, calibrate on that, then count everything."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -15,13 +16,13 @@ from spamodds.model import UNIT, Calibration, Counts, Model, scoring
 from spamodds.model.scoring import SCORE, Floats
 from spamodds.model.variants import WORD_VARIANTS, weigh
 from spamodds_training import figures
-from spamodds_training.calibrator import MIN_MESSAGES, fit_calibrator, log_odds
+from spamodds_training.calibrator import are_enough, fit_calibrator, log_odds
 from spamodds_training.compact import Compact
-from spamodds_training.counting import count
+from spamodds_training.counting import Counter
 from spamodds_training.method import Method
 from spamodds_training.rows import Mask, Rows, take
 
-FOLDS = 5
+_FOLDS = 5
 
 _MOST_THREADS = 3
 """Each has tables of its own, and three finish the six counts in two turns."""
@@ -34,6 +35,7 @@ class Fitted(NamedTuple):
     model: Model
     held_out: Floats | None
     """Each row's probability from a model that had not seen it, if there were rows enough."""
+    folds: int
 
 
 class _Folds(NamedTuple):
@@ -42,11 +44,7 @@ class _Folds(NamedTuple):
     biases: Floats
 
 
-def fit(rows: Rows, method: Method, track: Track = iter) -> Model:
-    return fit_with(rows, method, track=track).model
-
-
-def fit_with(
+def fit(
     rows: Rows,
     method: Method,
     *,
@@ -65,26 +63,30 @@ def fit_with(
         raise DataError("no message fits in the sample; raise --sample-mib")
     if not len(rows.matrix.indices):
         raise DataError("no message has anything to read; check that the right column holds the text")
-    fold_count = min(FOLDS, *np.bincount(rows.labels, minlength=2).tolist())
+    fold_count = min(_FOLDS, *np.bincount(rows.labels, minlength=2).tolist())
     if fold_count < 2 or not (measured or method.calibrated):
         fold_count = 0
-    counts, folds = _count_and_score(rows, rest, method, fold_count, threads, track)
-    held_out = _held_out_probabilities(rows, folds, method) if measured and fold_count else None
-    everything = np.ones(len(rows.labels), np.bool_)
+    with warnings.catch_warnings():
+        # On scores that say nothing, the calibrator's solver falls back on another, and tells at length.
+        warnings.filterwarnings("ignore", module=r"sklearn\.linear_model")
+        counts, folds = _count_and_score(rows, rest, method, fold_count, threads, track)
+        held_out = _held_out_probabilities(rows, folds, method) if measured and fold_count else None
+        everything = np.ones(len(rows.labels), np.bool_)
+        calibration = _calibrate(rows, folds.evidence, everything, method) if method.calibrated else None
+    if method.min_count > 1 and int(counts.features.sum(axis=1).max()) < method.min_count * UNIT:
+        raise DataError(f"no word stands {method.min_count:,} times in the data; lower --min-count")
     learned = {
         "messages": {"spam": spam, "ham": ham},
-        "calibration": _calibrate(rows, folds.evidence, everything, method) if method.calibrated else None,
+        "calibration": calibration,
         "evaluation": {} if held_out is None else figures.summary(rows.labels, held_out),
     }
-    return Fitted(Model(method.card().model_copy(update=learned), counts), held_out)
+    return Fitted(Model(method.card().model_copy(update=learned), counts), held_out, fold_count)
 
 
-def score_held_out(
-    rows: Rows, learned: Mask, held: Mask, method: Method, rest: Counts | None = None
-) -> tuple[float, Floats]:
-    """The bias of a model of the `learned` rows, and its evidence on the `held` ones."""
+def _score_held_out(counter: Counter, rows: Rows, held: Mask, method: Method) -> tuple[float, Floats]:
+    """The bias of a model of the other rows, and its evidence on the `held` ones."""
     widths = [rows.width] if method.variant in WORD_VARIANTS else Extractor(method.features).widths
-    bias, weights = weigh(count(rows, learned, method, rest), widths, method)
+    bias, weights = weigh(counter.count(~held), widths, method)
     matrix = take(rows.matrix, np.flatnonzero(held))
     return bias, scoring.product(matrix.indptr, matrix.indices, weights).reshape(-1, matrix.families, 2)
 
@@ -99,11 +101,12 @@ def _count_and_score(
     folds = _Folds(
         _assign_folds(rows.labels, fold_count), np.zeros((size, rows.matrix.families, 2)), np.zeros(size)
     )
+    counter = Counter(rows, method, rest)
     pool = ThreadPoolExecutor(min(threads, _MOST_THREADS))
     try:
-        counted = pool.submit(count, rows, np.ones(size, np.bool_), method, rest)
+        counted = pool.submit(counter.count, np.ones(size, np.bool_))
         masks = [folds.numbers == fold for fold in range(fold_count)]
-        scored = [pool.submit(score_held_out, rows, ~held, held, method, rest) for held in masks]
+        scored = [pool.submit(_score_held_out, counter, rows, held, method) for held in masks]
         for fold in track(range(fold_count)):
             folds.biases[masks[fold]], folds.evidence[masks[fold]] = scored[fold].result()
         return compact.restore(counted.result()) if compact else counted.result(), folds
@@ -126,13 +129,12 @@ def _calibrate(rows: Rows, evidence: Floats, chosen: Mask, method: Method) -> Ca
     if method.prior is None:
         return calibration
     # By Bayes' rule, a new prior moves every log odds by the same amount.
-    was_fitted = min(labels.sum(), (~labels).sum()) >= MIN_MESSAGES
-    shift = logit(method.prior) - (logit(np.average(labels, weights=worth)) if was_fitted else 0)
+    shift = logit(method.prior) - (logit(np.average(labels, weights=worth)) if are_enough(labels) else 0)
     return calibration.model_copy(update={"intercept": round(float(calibration.intercept + shift), 5)})
 
 
 def _held_out_probabilities(rows: Rows, folds: _Folds, method: Method) -> Floats:
-    """Each fold is calibrated on the others, so that the figures do not flatter the calibrator."""
+    """Each fold is calibrated on the other folds' scores, lest the figures flatter the calibrator."""
     result = folds.biases + folds.evidence[..., SCORE].sum(axis=1)
     for fold in range(folds.numbers.max() + 1) if method.calibrated else ():
         held = folds.numbers == fold

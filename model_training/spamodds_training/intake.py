@@ -1,5 +1,6 @@
 """Takes in labelled messages a chunk at a time, drops the empty and the repeated, and keeps count."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.errors import DataError
-from spamodds.features import kind_of
+from spamodds.features import Kind, kind_of
 from spamodds_training.datasets import Example, read_examples
 from spamodds_training.seen import DIGEST_BYTES, Seen, digest
 
@@ -68,6 +69,7 @@ class Intake:
         self._examples: Iterable[Example] = chain([first], examples)
         self.kind = kind_of(first.content)
         self.rows_read = self.empty = self.duplicates = self.conflicts = self.spam = self.ham = 0
+        self._content_types: set[type] = set()
         self.first_conflicts: list[Example] = []
         self.specimens: list[Example] = []
         """The first messages of each label, kept whole, since a hashed feature cannot be read back."""
@@ -85,8 +87,18 @@ class Intake:
         if not self.spam + self.ham:
             raise DataError("every message is empty; name the column of messages with --text-column")
 
+    def warn_if_mixed(self, chosen: Kind | None) -> None:
+        if chosen is None and {str, bytes} <= self._content_types:
+            logging.getLogger("spamodds").warning(
+                "The data holds both texts and mails. The model is of kind %s, like the first message; "
+                "--kind chooses.",
+                self.kind,
+            )
+
     def _sift(self, examples: list[Example], seen: Seen, keep_duplicates: bool) -> Chunk:
-        digests, labels = [digest(one.content) for one in examples], [one.is_spam for one in examples]
+        contents, labels = [one.content for one in examples], [one.is_spam for one in examples]
+        self._content_types.update(map(type, contents))
+        digests = list(map(digest, contents))
         before, own = np.array(seen.add(digests, labels), np.int64), np.where(labels, 2, 1)
         is_new = before & own == 0
         conflicts = np.flatnonzero(is_new & (before != 0)).tolist()

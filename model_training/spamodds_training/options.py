@@ -12,6 +12,9 @@ from spamodds.features.levels import FACTS, MEASURES
 from spamodds.model.variants import LEVEL_VARIANTS
 from spamodds_training.method import Method
 
+_MOST_SMOOTHING, _LEAST_P = 1e9, 1e-9
+"""Beyond these, smoothing leaves the range of floating point."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -53,6 +56,13 @@ class Options:
             raise InputError(f"--min-count drops rare words, and the {method.variant} variant reads none")
         if not 0 < method.sample_mib < math.inf:
             raise InputError(f"--sample-mib must be above 0, not {method.sample_mib}")
+        for name, value in (("alpha", self.alpha), ("m", self.m)):
+            if value is not None and not 0 <= value <= _MOST_SMOOTHING:
+                raise InputError(f"--{name} must be from 0 to {_MOST_SMOOTHING:g}, not {value:g}")
+        if self.p is not None and not _LEAST_P <= self.p <= 1 - _LEAST_P:
+            raise InputError(f"--p must lie between 0 and 1, at least {_LEAST_P:g} from each, not {self.p}")
+        if not method.features:
+            raise InputError("--features names no family; give some, such as words,pairs")
         if len(set(method.features)) < len(method.features):
             raise InputError("--features names a family twice")
         try:

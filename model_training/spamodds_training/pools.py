@@ -1,10 +1,11 @@
 """The two places where joblib runs a wave of calls: processes on this machine, or a Dask cluster."""
 
+import logging
 import signal
 import threading
 import warnings
 from collections.abc import Generator, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
@@ -16,6 +17,7 @@ Wave = Generator[Any, None, None]
 """The results of calls that have been started."""
 
 _WAIT_SECONDS = 10
+_GLANCE_SECONDS = 0.2
 
 
 def _start(calls: list[Any], **backend: Any) -> Wave:
@@ -64,7 +66,22 @@ class Cluster:
         return _start(calls, backend="dask", n_jobs=-1, client=self._client)
 
     def collect(self, wave: Wave) -> list[Any]:
-        return list(wave)
+        """joblib would wait for ever on a scheduler that is gone, so it waits on a thread of its own."""
+        outcome: Future[list[Any]] = Future()
+
+        def drain() -> None:
+            try:
+                outcome.set_result(list(wave))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        waiting = threading.Thread(target=drain, daemon=True)
+        waiting.start()
+        while waiting.is_alive():
+            if self._client.status == "closed":
+                raise ConnectionError
+            waiting.join(_GLANCE_SECONDS)
+        return outcome.result()
 
     def abandon(self, wave: Wave) -> None:
         with warnings.catch_warnings(action="ignore"):
@@ -79,13 +96,19 @@ class Cluster:
 def cluster_at(address: str) -> Iterator[Cluster]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError, get_address_host_port
     except ImportError:
         raise InputError("--scheduler needs Dask; install spamodds[dask]") from None
+    try:
+        # A client that is given a malformed address hangs at exit, and then prints a traceback.
+        get_address_host_port(address)
+    except ValueError:
+        raise InputError(f"--scheduler takes an address such as tcp://HOST:8786, not {address}") from None
     try:
         client = Client(address, timeout=_WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {address}; check --scheduler") from None
-    with client:
+    with _muted(logging.getLogger("distributed.client")), client:
         try:
             client.wait_for_workers(1, timeout=_WAIT_SECONDS)
             yield Cluster(client)
@@ -95,6 +118,19 @@ def cluster_at(address: str) -> Iterator[Cluster]:
             raise SpamoddsError(
                 "one chunk kept killing Dask workers; give them spamodds and more memory"
             ) from None
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CommClosedError):
+                raise
+            raise SpamoddsError(f"lost the Dask scheduler at {address}; start it and try again") from None
+
+
+@contextmanager
+def _muted(logger: logging.Logger) -> Iterator[None]:
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
 
 
 @contextmanager

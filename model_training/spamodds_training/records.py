@@ -42,11 +42,14 @@ class Records(NamedTuple):
         )
 
 
-def join(parts: Sequence[Records]) -> Records:
+def join(parts: Sequence[Records], by_key: bool = False) -> Records:
+    keys = np.concatenate([part.keys for part in parts])
+    order = np.argsort(keys, kind="stable") if by_key else np.arange(len(keys))
     matrices = {
-        features: stack([part.matrices[features] for part in parts]) for features in parts[0].matrices
+        features: stack([part.matrices[features] for part in parts], order) for features in parts[0].matrices
     }
-    return Records(matrices, *map(np.concatenate, zip(*(part[1:] for part in parts), strict=True)))
+    columns = zip(*(part[1:] for part in parts), strict=True)
+    return Records(matrices, *(np.concatenate(column)[order] for column in columns))
 
 
 class _Read(NamedTuple):

@@ -3,6 +3,8 @@
 The sample is the messages with the lowest keys that fit. So it does not depend on order or chunking.
 """
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,7 +24,6 @@ class Sample:
         self._room = method.sample_mib * (1 << 20)
         self._parts: list[Records] = []
         self._size = 0
-        self._rest = Tally(Extractor(method.features).width)
         self._limit: np.uint64 | None = None
         """The lowest key that did not fit."""
 
@@ -35,9 +36,13 @@ class Sample:
         """The sample in order of key, and the counts of the rest. More may be added afterwards."""
         if self._size > self._room:
             self._trim()
-        self._parts = [join(self._parts)]
-        self._parts[0] = self._parts[0].take(np.argsort(self._parts[0].keys, kind="stable"))
+        self._parts = [join(self._parts, by_key=True)]
         return self._parts[0], None if self._limit is None else self._rest.counts()
+
+    @cached_property
+    def _rest(self) -> Tally:
+        """Made only when needed, since a pickled estimator would carry the whole empty table."""
+        return Tally(Extractor(self._features).width)
 
     def _sizes(self, part: Records) -> NDArray[np.int64]:
         matrix = part.matrices[self._features]

@@ -151,7 +151,10 @@ def _groups(records: Records, by: str | None) -> tuple[NDArray[np.int64], str]:
         return clusters(records.excerpts.tolist()), by
     names = records.groups if by == "column" else [_address(sender) for sender in records.senders]
     if not any(names):
-        raise DataError(f"no message has a {by} to group by; name a table's column with --group-column")
+        missing = "names a group" if by == "column" else "is a mail with a From address"
+        raise DataError(
+            f"no message {missing}; name a table's column with --group-column, or change --group-by"
+        )
     # A message with no name is a group of its own.
     numbers: dict[str | int, int] = {}
     return np.array([numbers.setdefault(name or place, len(numbers)) for place, name in enumerate(names)]), by

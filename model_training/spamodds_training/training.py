@@ -9,7 +9,7 @@ import numpy as np
 from spamodds import Classifier
 from spamodds.model import Model, save
 from spamodds_training import figures
-from spamodds_training.fit import FOLDS, fit_with
+from spamodds_training.fit import fit
 from spamodds_training.intake import Data, Intake
 from spamodds_training.options import Options
 from spamodds_training.progress import Progress, silent
@@ -34,21 +34,21 @@ class Trained:
 def train(
     data: Data, options: Options | None = None, *, workers: Workers | None = None, progress: Progress = silent
 ) -> Trained:
-    """The same messages give the same model, in any order and on any workers."""
-    intake, workers = Intake(data), workers or Workers()
-    method = (options or Options()).method(intake.kind)
+    """The same messages and kind give the same model, in any order and on any workers."""
+    intake, options, workers = Intake(data), options or Options(), workers or Workers()
+    method = options.method(intake.kind)
     sample = Sample(method)
     readers = workers.for_work(intake.kind, [method.features])
     for part in read_records(intake.chunks(method.keep_duplicates), [method.features], readers):
         sample.add(part)
+    intake.warn_if_mixed(options.kind)
     records, rest = sample.settle()
     del sample
     rows = records.rows(method.features)
-    model, held_out = fit_with(
+    model, held_out, folds = fit(
         rows, method, rest=rest, threads=workers.cores, track=lambda folds: progress(folds, "Fitting")
     )
     probabilities = np.empty(0) if held_out is None else held_out
-    folds = min(FOLDS, rows.labels.sum(), (~rows.labels).sum())
     split = f"stratified-kfold: {folds} folds" + (f" of a sample of {len(rows.labels):,}" if rest else "")
     evaluation = Evaluation(
         method.title,

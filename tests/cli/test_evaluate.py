@@ -67,4 +67,5 @@ def test_too_few_rows_leave_no_report(tmp_path):
 
 
 def test_a_model_takes_no_split(table, text_model):
-    assert "leave out --split" in failure(run("evaluate", table, "--model", text_model, "--split", "kfold"))
+    done = run("evaluate", table, "--model", text_model, "--split", "kfold", "--uncalibrated")
+    assert failure(done).endswith("leave out --uncalibrated, --split")

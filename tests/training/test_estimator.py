@@ -32,6 +32,10 @@ def test_batches_give_the_same_model_as_one_fit(sample_mib):
     assert batched.model_.name == clone(batched).fit(X, Y).model_.name
 
 
+def test_a_pickle_holds_no_empty_table_of_counts():
+    assert len(pickle.dumps(SpamClassifier().partial_fit(X, Y))) < 1 << 20
+
+
 def test_fit_starts_afresh():
     assert SpamClassifier().fit(X, Y).fit(X[:30], Y[:30] == "spam").model_.card.messages == {
         "spam": 10,

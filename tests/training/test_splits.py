@@ -8,6 +8,7 @@ from spamodds.errors import DataError, InputError
 from spamodds.model import VARIANTS
 from spamodds_training import Options, Split, compare, evaluate, train
 from spamodds_training.datasets import Example
+from spamodds_training.evaluation import every_variant
 from tests.samples import mail
 from tests.training.examples import by_row, contents, examples
 
@@ -148,6 +149,17 @@ def test_variants_are_compared_on_the_same_folds():
 def test_too_few_rows(name):
     with pytest.raises(DataError, match=r"too few for --split|folds need"):
         evaluate(ROWS[:2], split=Split(name))
+
+
+def test_compared_variants_take_the_options_that_suit_them():
+    methods = [options.method("text") for options in every_variant(Options(m=2, min_count=3))]
+    assert [(method.m, method.min_count) for method in methods] == [(2, 3)] * 3 + [(None, 1), (2, 1)]
+
+
+@pytest.mark.parametrize(("by", "cause"), [("column", "names a group"), ("sender", "From address")])
+def test_nothing_to_group_by(by, cause):
+    with pytest.raises(DataError, match=cause):
+        evaluate(ROWS, split=Split("group-kfold", group_by=by))
 
 
 def test_data_sorted_by_label_cannot_be_split_in_file_order():

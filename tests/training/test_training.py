@@ -1,18 +1,23 @@
 """However the data arrives and wherever it is counted, the model is the same."""
 
+import json
 import os
 import random
 import signal
+import socket
 import sys
+import time
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spamodds.errors import DataError, InputError
-from spamodds_training import Options, Workers, train
+from spamodds.errors import DataError, InputError, SpamoddsError
+from spamodds_training import Options, Workers, pools, train
 from spamodds_training.datasets import Example
+from spamodds_training.fit import fit
+from spamodds_training.method import Method
 from spamodds_training.seen import RECENT
 from tests.samples import HAM, SPAM
 from tests.training.examples import contents, examples
@@ -46,15 +51,21 @@ def test_processes_in_another_order_give_the_same_model(many, alone):
     assert train(reversed(many), SMALL_SAMPLE, workers=Workers(jobs=2)).model.name == alone.model.name
 
 
+def local_cluster(**options):
+    return pytest.importorskip("distributed").LocalCluster(
+        host="127.0.0.1",
+        protocol="tcp://",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        threads_per_worker=1,
+        **options,
+    )
+
+
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_model(many, alone):
     distributed = pytest.importorskip("distributed")
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        local_cluster(n_workers=2) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         pids = list(client.run(os.getpid).values())
@@ -74,6 +85,35 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_model(many, alone):
         assert sum(worked) > 0
         assert pids[0] not in client.run(os.getpid).values()
     assert trained.model.name == alone.model.name
+
+
+def test_a_scheduler_that_cannot_be_used(monkeypatch):
+    monkeypatch.setattr(pools, "_WAIT_SECONDS", 1)
+    with socket.socket() as deaf, local_cluster(n_workers=0, processes=False) as empty:
+        deaf.bind(("127.0.0.1", 0))
+        for address, cause in [
+            ("tcp://127.0.0.1:port", "such as tcp://"),
+            ("other://127.0.0.1:1", "such as tcp://"),
+            (f"tcp://127.0.0.1:{deaf.getsockname()[1]}", "no Dask scheduler answers"),
+            (empty.scheduler_address, "has no workers"),
+        ]:
+            with pytest.raises(InputError, match=cause):
+                train(examples(), workers=Workers(scheduler=address))
+
+
+@pytest.mark.parametrize("waves", [1, 3])
+def test_a_scheduler_that_is_lost(waves, monkeypatch):
+    """With one wave it is missed while results are awaited, and with more when the next is sent."""
+    monkeypatch.setattr(pools, "_WAIT_SECONDS", 1)
+    with local_cluster(n_workers=1, processes=False) as cluster:
+
+        def naps():
+            yield from [0.5] * 4
+            cluster.close()
+            yield from [0.5] * 4 * (waves - 1)
+
+        with pytest.raises(SpamoddsError, match="lost the Dask scheduler"):
+            list(Workers(scheduler=cluster.scheduler_address).map(time.sleep, naps(), lambda nap: (nap,)))
 
 
 def test_a_scheduler_needs_the_extra(monkeypatch):
@@ -109,6 +149,32 @@ def test_a_text_model_can_be_trained_on_mail():
     assert model.model.card.kind == "text" and model.classifier().predict(SPAM).is_spam
 
 
+def test_texts_mixed_with_mails_are_pointed_out(caplog):
+    mixed = examples(20) + examples(20, kind="email")
+    train(mixed, Options(kind="email"))
+    assert "both texts and mails" not in caplog.text
+    assert train(mixed).model.card.kind == "text" and "both texts and mails" in caplog.text
+
+
+def test_counts_too_large_for_the_narrow_table_are_kept_whole():
+    rows = train(examples()).evaluation.records.rows(Method.default("text").features)
+    heavy = fit(rows._replace(worth=rows.worth * 1e7), Method.default("text")).model
+    assert heavy.counts.features.min() == 0 and heavy.counts.features.max() > 1 << 32
+
+
+@pytest.mark.parametrize(
+    "smoothing", [{"alpha": 1e9}, {"m": 0, "p": 1e-9}, {"m": 1e9, "p": 1 - 1e-9}], ids=str
+)
+def test_the_most_extreme_smoothing_gives_finite_figures(smoothing):
+    json.dumps(train(examples(), Options(**smoothing)).evaluation.as_dict(), allow_nan=False)
+
+
+@pytest.mark.filterwarnings("error")
+def test_scores_that_say_nothing_are_calibrated_without_warnings():
+    rows = [Example(mark * size, mark == "!", "") for mark in "!?" for size in range(1, 15)]
+    assert train(rows, Options(variant="gaussian")).evaluation.figures["accuracy"] < 0.7
+
+
 def test_one_message_of_each_label_is_enough():
     trained = train([Example(SPAM, True, ""), Example(HAM, False, "")])
     assert trained.evaluation.as_dict()["accuracy"] is None
@@ -133,6 +199,11 @@ def test_data_that_is_not_enough(rows, cause):
     [
         ({"alpha": -1}, "--alpha"),
         ({"alpha": float("nan")}, "--alpha"),
+        ({"alpha": 1e300}, "--alpha"),
+        ({"m": 1e300}, "--m must"),
+        ({"m": 1, "p": 1e-300}, "--p must"),
+        ({"min_count": 1000}, "lower --min-count"),
+        ({"features": []}, "names no family"),
         ({"alpha": 1, "m": 2}, "give one"),
         ({"p": 0.5}, "--m too"),
         ({"prior": 1}, "--prior"),

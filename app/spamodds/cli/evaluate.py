@@ -79,12 +79,7 @@ def evaluate(
             "compare": compare or None,
             "shipped": (model and shipped) or None,
         }
-        for name in given.keys() - {"keep_duplicates"}:
-            if given[name] is not None:
-                raise InputError(
-                    f"--{'model' if model else 'shipped'} measures a finished model on all the data; "
-                    f"leave out --{name.replace('_', '-')}"
-                )
+        _refuse_training_options(given, "--model" if model else "--shipped")
         classifier, keep = Classifier.load(*model or ()), bool(method.keep_duplicates)
         results = [evaluation.evaluate_model(source.examples(), classifier, keep_duplicates=keep)]
     else:
@@ -99,6 +94,16 @@ def evaluate(
 
         write_report(results, report)
     print(figures)
+
+
+def _refuse_training_options(given: dict[str, object], option: str) -> None:
+    flags = [
+        "--uncalibrated" if (name, value) == ("calibrated", False) else f"--{name.replace('_', '-')}"
+        for name, value in given.items()
+        if value is not None and name != "keep_duplicates"
+    ]
+    if flags:
+        raise InputError(f"{option} measures a finished model on all the data; leave out {', '.join(flags)}")
 
 
 def _as_json(results: list["Evaluation"]) -> str:

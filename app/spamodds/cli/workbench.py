@@ -1,5 +1,6 @@
 """The options and the manners that `train` and `evaluate` share."""
 
+import atexit
 import functools
 import gc
 import inspect
@@ -125,6 +126,8 @@ def workbench_command(command: Callable[..., None]) -> Callable[..., None]:
         except KeyboardInterrupt:
             print("spamodds: interrupted; no partial file was written", file=sys.stderr)
             raise typer.Exit(_INTERRUPTED) from None
+        # Python would search all of scikit-learn's and Numba's objects for cycles on its way out.
+        atexit.register(gc.freeze)
 
     parameters = [part for name, one in own.items() for part in fields.get(name, {name: one}).values()]
     run.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
