@@ -10,7 +10,7 @@ import numpy as np
 from spamodds import defaults
 from spamodds import model as model_file
 from spamodds.errors import InputError
-from spamodds.explanation import Clue, Explanation, find_clues, strongest, what_was_read
+from spamodds.explanation import Explanation, Findings, find_clues, strongest, what_was_read
 from spamodds.features import Content, Kind, kind_of, only_texts, read_as
 from spamodds.message import parse
 from spamodds.model import Model
@@ -88,8 +88,8 @@ class Classifier:
         read = what_was_read(read_as(model.card.kind, [content])[0])
         return Explanation(verdict.label, verdict.is_spam, probability, model.name, found, read)
 
-    def _clues(self, model: Model, content: Content) -> Iterable[Clue]:
-        return find_clues(model, read_as(model.card.kind, [content])[0])
+    def _clues(self, model: Model, content: Content) -> list[Findings]:
+        return [find_clues(model, read_as(model.card.kind, [content])[0])]
 
     def _score(self, model: Model, contents: Sequence[Content]) -> Floats:
         return model.probabilities(model.extract(contents))

@@ -1,14 +1,14 @@
 """Messages to one sparse matrix."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.features import kernel
-from spamodds.features.alphabets import SPELLINGS, TRAITS
+from spamodds.features.alphabets import PROSE, SPELLINGS, TRAITS
 from spamodds.features.families import FAMILIES
 from spamodds.features.family import whole_text
 from spamodds.features.matrix import Matrix
@@ -20,6 +20,17 @@ class Feature(NamedTuple):
     family: int
     column: int
     words: str
+
+
+class Mentions(NamedTuple):
+    """The words behind each entry of one message's matrix. A trigram is told by the word that holds it."""
+
+    text: str
+    spans: NDArray[np.int64]
+
+    def digests(self, longest: int) -> NDArray[np.uint64]:
+        """Equal for the entries whose words agree in their first `longest` characters."""
+        return kernel.digest_spans(_code_points(self.text), self.spans, TRAITS[PROSE], longest)
 
 
 def _code_points(text: str) -> NDArray[np.uint32]:
@@ -59,17 +70,36 @@ class Extractor:
         indptr, indices = kernel.fill(_code_points("".join(passages)), lengths, self._plan, TRAITS, SPELLINGS)
         return Matrix(indptr, indices, len(self.families))
 
-    def describe(self, message: Any) -> Iterator[Feature]:
-        """The entries that `extract` gives one message. A trigram is told by the word that holds it."""
-        for number, (family, row) in enumerate(zip(self.families, self._plan, strict=True)):
-            passage = family.read(message)
+    def locate(self, message: Any, matrix: Matrix) -> Mentions:
+        """Where each entry of one message's `matrix` comes from."""
+        passages, spans, offset = [], np.empty((len(matrix.indices), 2), np.int64), 0
+        rows = pairwise(matrix.indptr.tolist())
+        for family, plan, (first, last) in zip(self.families, self._plan, rows, strict=True):
+            if first == last:
+                continue
+            passage, row = family.read(message), matrix.indices[first:last]
             if family.words:
-                columns, words = _code_points(passage) + row[kernel.FIRST_COLUMN], family.words(message)
+                passage = _spell_out(family.words(message), passage, family.repeats, spans[first:last])
             else:
-                columns, starts, ends = kernel.locate(_code_points(passage), row, TRAITS, SPELLINGS)
-                words = [
-                    passage[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-                ]
-            kept = np.arange(len(columns)) if family.repeats else np.unique(columns, return_index=True)[1]
-            for place, column in zip(kept.tolist(), columns[kept].tolist(), strict=True):
-                yield Feature(number, column, words[place])
+                kernel.locate(_code_points(passage), plan, TRAITS, SPELLINGS, row, spans[first:last])
+            spans[first:last] += offset
+            offset += len(passage)
+            passages.append(passage)
+        return Mentions("".join(passages), spans)
+
+    def describe(self, message: Any) -> Iterator[Feature]:
+        """The entries that `extract` gives one message, in words."""
+        matrix = self.extract([message])
+        text, spans = self.locate(message, matrix)
+        families = np.repeat(np.arange(matrix.families), np.diff(matrix.indptr)).tolist()
+        return map(Feature, families, matrix.indices.tolist(), [text[start:end] for start, end in spans])
+
+
+def _spell_out(words: list[str], columns: str, repeats: bool, spans: NDArray[np.int64]) -> str:
+    """Join the words of a family whose passage gives its columns, and fill in their spans."""
+    if not repeats:
+        words = list(dict(zip(columns, words, strict=True)).values())
+    lengths = list(map(len, words))
+    spans[:, 1] = np.cumsum(lengths)
+    spans[:, 0] = spans[:, 1] - lengths
+    return "".join(words)

@@ -182,25 +182,38 @@ def _fill_rows(
 
 
 @kernel
-def locate(codes: Array, family: Array, traits: Array, spellings: Array) -> tuple[Array, Array, Array]:
-    """Return the column of each of one family's features in a passage, and the span of its tokens."""
+def locate(codes: Array, family: Array, traits: Array, spellings: Array, row: Array, spans: Array) -> None:
+    """Fill `spans` with the start and end of the tokens behind each column that `fill` put in a `row`."""
     scan = np.empty((3, len(codes) + 2), np.uint64)
     alphabet, method, shift = traits[family[ALPHABET]], family[METHOD], u64(64 - family[BITS])
     tokens: Any = np.int64(_scan(codes, alphabet, spellings, scan, True))
-    found = np.int64(_count(method, len(codes), u64(tokens)))
-    columns, starts, ends = np.empty(found, np.int64), np.empty(found, np.int64), np.empty(found, np.int64)
-    last = 1
-    for number in range(found):
-        columns[number] = u64(family[FIRST_COLUMN]) + _bucket(method, u64(number), scan, shift)
+    entry, last, measured, end = 0, 1, 0, 0
+    for number in range(np.int64(_count(method, len(codes), u64(tokens)))):
         if method != TRIGRAMS:
             last = number + 1
         elif last < tokens and scan[STARTS, last + 1] == number:
             last += 1
-        starts[number] = scan[STARTS, max(last - (method == PAIRS), 1)]
-        ends[number] = scan[STARTS, min(last, tokens) + 1]
-    for number in range(found):
-        if number and starts[number] == starts[number - 1] and method == TRIGRAMS:
-            ends[number] = ends[number - 1]
-        while alphabet[min(codes[ends[number] - 1], LAST)] & BLANK:
-            ends[number] -= 1
-    return columns, starts, ends
+        column = u64(family[FIRST_COLUMN]) + _bucket(method, u64(number), scan, shift)
+        if entry < len(row) and row[entry] == column:
+            if measured != last:
+                measured, end = last, np.int64(scan[STARTS, min(last, tokens) + 1])
+                while alphabet[min(codes[end - 1], LAST)] & BLANK:
+                    end -= 1
+            spans[entry, 0], spans[entry, 1] = scan[STARTS, max(last - (method == PAIRS), 1)], end
+            entry += 1
+
+
+@kernel
+def digest_spans(codes: Array, spans: Array, traits: Array, longest: int) -> Array:
+    """Hash the first `longest` characters of each span, whatever their letter case and blanks."""
+    digests = np.empty(len(spans), np.uint64)
+    for number in range(len(spans)):
+        digest, before = EDGE, _ZERO
+        for position in range(spans[number, 0], min(spans[number, 1], spans[number, 0] + longest)):
+            code = u64(codes[position])
+            character = _lower(u64(traits[code])) if code < LAST else code
+            if not character == before == ord(" "):
+                digest = (digest ^ digest >> u64(32) ^ character) * MIX
+            before = character
+        digests[number] = digest
+    return digests

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from spamodds.explanation import Clue, weigh_features
+from spamodds.explanation import Clue, Findings, weigh_entries
 from spamodds.feedback import traces
 from spamodds.feedback.layer import REPORTED, Layer
 from spamodds.feedback.reports import Read, identify
@@ -15,27 +15,23 @@ from spamodds.model.counts import HAM, SPAM
 _FIELD = "feedback"
 
 
-def correct_clues(layer: Layer, message: Read, clues: Iterable[Clue]) -> Iterator[Clue]:
+def correct_clues(layer: Layer, message: Read, below: Iterable[Findings]) -> Iterator[Findings]:
     """The clues from below, scaled by the share that they keep, and then its own."""
     dials, features = layer.dials, traces.trace(layer.kind, [message])
-    for clue in clues:
-        yield Clue(clue.feature, clue.field, clue.weight * (dials.item(STANDING) + dials.item(KEEP)))
+    for found in below:
+        yield found._replace(weights=found.weights * (dials[STANDING] + dials[KEEP]))
 
-    scales = (dials[TRUST] * dials[SLOPES:] / np.sqrt(np.diff(features.indptr) + 1)).tolist()
+    scales = dials[TRUST] * dials[SLOPES:] / np.sqrt(np.diff(features.indptr) + 1)
     rows, places = layer.counts.find(features.indices)
     ratios = np.log1p(rows[places, SPAM] * dials[SPAM_SCALE]) - np.log1p(rows[places, HAM] * dials[HAM_SCALE])
     extractor = traces.EXTRACTORS[layer.kind]
-    # The extractor tells of a feature by its own column, which has the same place in its own matrix.
-    weights = dict(zip(extractor.extract([message]).indices.tolist(), ratios.tolist(), strict=True))
-    yield from weigh_features(extractor, message, lambda family, column: scales[family] * weights[column])
+    # The extractor's own matrix has other columns than the layer's, but its entries are in the same order.
+    yield weigh_entries(extractor, message, extractor.extract([message]), scales, ratios)
 
     (label,) = layer.recall([identify(message, layer.owner)])
     if label is not None:
         sure = math.log(REPORTED / (1 - REPORTED))
-        yield (
-            Clue("reported as spam", _FIELD, sure)
-            if label == SPAM
-            else Clue("reported as ham", _FIELD, -sure)
-        )
+        name, weight = ("spam", sure) if label == SPAM else ("ham", -sure)
+        yield Findings.of(Clue(f"reported as {name}", _FIELD, weight))
     elif weight := dials.item(NEAR) * layer.likeness(features):
-        yield Clue(f"like reported {'spam' if weight > 0 else 'ham'}", _FIELD, weight)
+        yield Findings.of(Clue(f"like reported {'spam' if weight > 0 else 'ham'}", _FIELD, weight))

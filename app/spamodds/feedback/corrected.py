@@ -1,9 +1,9 @@
 """A classifier with what was learned on top."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from spamodds.classifier import Classifier
-from spamodds.explanation import Clue
+from spamodds.explanation import Findings
 from spamodds.features import Content, Matrix, kind_of, read_as
 from spamodds.feedback import traces
 from spamodds.feedback.clues import correct_clues
@@ -45,9 +45,9 @@ class Corrected(Classifier):
                 elif label == HAM:
                     probabilities[place] = min(probabilities[place], 1 - REPORTED, self.cutoffs.ham / 2)
 
-    def _clues(self, model: Model, content: Content) -> Iterable[Clue]:
+    def _clues(self, model: Model, content: Content) -> list[Findings]:
         clues, kind, message = super()._clues(model, content), kind_of(content), read(content)
         for layers in self._owners:
             if layer := layers.get(kind):
-                clues = correct_clues(layer, message, clues)
+                clues = list(correct_clues(layer, message, clues))
         return clues
