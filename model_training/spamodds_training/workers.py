@@ -10,7 +10,8 @@ from joblib import cpu_count, delayed
 
 from spamodds.errors import InputError
 from spamodds.features import FAMILIES, Kind
-from spamodds_training.pools import Cluster, Processes, Wave, cluster_at
+from spamodds_training.cluster import Cluster, cluster_at
+from spamodds_training.pools import Processes, Wave
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
