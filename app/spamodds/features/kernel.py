@@ -187,7 +187,8 @@ def locate(codes: Array, family: Array, traits: Array, spellings: Array, row: Ar
     scan = np.empty((3, len(codes) + 2), np.uint64)
     alphabet, method, shift = traits[family[ALPHABET]], family[METHOD], u64(64 - family[BITS])
     tokens: Any = np.int64(_scan(codes, alphabet, spellings, scan, True))
-    entry, last, measured, end = 0, 1, 0, 0
+    entry, last, measured = 0, 1, 0
+    end = np.int64(0)
     for number in range(np.int64(_count(method, len(codes), u64(tokens)))):
         if method != TRIGRAMS:
             last = number + 1

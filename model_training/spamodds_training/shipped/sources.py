@@ -134,7 +134,7 @@ TEXT_SOURCES = [
         "turkish", _texts("turkish"), 1000, "Turkish SMS Collection: Karasoy and Ballı, 2021", muted_spam=True
     ),
     Source(
-        "indonesian", _texts("indonesian"), 700, "Rahmi and Wibisono, 2016, CC BY-SA 4.0", muted_spam=True
+        "indonesian", _texts("indonesian"), 300, "Rahmi and Wibisono, 2016, CC BY-SA 4.0", muted_spam=True
     ),
     Source(
         "youtube",
@@ -147,12 +147,12 @@ TEXT_SOURCES = [
         "korean", _texts("korean"), 700, "Kim, Park, Ahn and Lee, Information 15(5), 265", muted_spam=True
     ),
     Source(
-        "spamhunter", _texts("spamhunter", traces.restore_screenshot_text), 2000, _SPAMHUNTER, muted_spam=True
+        "spamhunter", _texts("spamhunter", traces.restore_screenshot_text), 1000, _SPAMHUNTER, muted_spam=True
     ),
     Source(
         "spamhunter-labelled",
         _texts("spamhunter-labelled", traces.restore_screenshot_text),
-        700,
+        400,
         _SPAMHUNTER,
         fold="spamhunter",
     ),
