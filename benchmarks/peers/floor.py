@@ -1,4 +1,4 @@
-"""The floor: uvicorn reads the request and answers a constant. No Python service on it can be faster."""
+"""The floor: uvicorn reads the request and an ASGI application answers a constant."""
 
 from typing import Any
 

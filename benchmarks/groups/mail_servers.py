@@ -1,22 +1,19 @@
 """The mail protocols on one worker, beside the filters that they stand in for. Postfix needs root."""
 
-import argparse
 import os
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from functools import partial
 from itertools import cycle
 from pathlib import Path
 
 from benchmarks import inputs
-from benchmarks.bench import start
 from benchmarks.bodies import mail_requests
 from benchmarks.load import load
 from benchmarks.peers import rspamd, spamassassin
 from benchmarks.stage import Stage
-from benchmarks.table import Row, print_table
+from benchmarks.table import Row
 from tests.mail_servers.clients import Filter, exchange, filtering, spamd_request
 from tests.mail_servers.postfix import postfix
 from tests.mail_servers.programs import eventually, submit
@@ -107,15 +104,3 @@ def rows(stage: Stage) -> Iterator[Row]:
         yield from _checkv2(stage, ours, shipped)
         yield from _spamd(stage, ours, shipped, mails)
         yield from _milter(stage, ours, shipped, mails[: 200 if stage.bench.quick else 500])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    with start(parser) as bench, ExitStack() as servers:
-        if os.geteuid():
-            parser.error("Postfix starts only as root; run this with sudo")
-        print_table("Mail servers", rows(Stage(bench, servers)))
-
-
-if __name__ == "__main__":
-    main()
