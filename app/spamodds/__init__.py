@@ -1,9 +1,9 @@
 """Tell spam from ham with naive Bayes."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from spamodds.errors import InputError, ModelFileError, SpamoddsError, StoreError
+from spamodds.lazy import on_first_use
 
 if TYPE_CHECKING:
     from spamodds.classifier import Classifier
@@ -24,12 +24,7 @@ else:
         "Verdicts": "verdict",
         "compose": "message",
     }
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'spamodds' has no attribute {name!r}")
-        return getattr(import_module(f"spamodds.{_HOMES[name]}"), name)
-
+    __getattr__ = on_first_use(__name__, _HOMES)
 
 __all__ = [
     "Classifier",

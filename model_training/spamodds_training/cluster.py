@@ -59,7 +59,7 @@ def cluster_at(address: str) -> Iterator[Cluster]:
         from distributed import Client, KilledWorker
         from distributed.comm import CommClosedError, get_address_host_port
     except ImportError:
-        raise InputError("--scheduler needs Dask; install spamodds[dask]") from None
+        raise InputError("--scheduler needs Dask; install spamodds with its [dask] extra") from None
     try:
         # A client that is given a malformed address hangs at exit, and then prints a traceback.
         get_address_host_port(address)

@@ -26,8 +26,9 @@ class MailPlace(NamedTuple):
 
 def find_classes(folder: Path, name: str) -> list[MailPlace]:
     """The spam/ and ham/ folders, here or else one level down."""
-    children = _subfolders(folder)
-    for level in (children, [grandchild for child in children for grandchild in _subfolders(child)]):
+    level = [folder]
+    for _ in range(2):
+        level = [child for parent in level for child in _subfolders(parent)]
         found = [path for path in level if path.name.lower() in _CLASSES]
         if not found or (len(found) == 1 and _is_wrapper(found[0])):
             continue
