@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import logging
+import os
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
@@ -54,9 +55,13 @@ class Access:
             self.require(headers)
 
     def _load_token(self) -> None:
-        given = self._settings.token
-        token = given.get_secret_value().encode() if given else _stored_token(self._settings.state_dir)
+        token = given_token(self._settings) or _stored_token(self._settings.state_dir)
         self._digest = hashlib.sha256(token).digest()
+
+
+def given_token(settings: Settings) -> bytes:
+    """Empty if none is set. Space around it, such as a file's last newline, cannot be sent in a header."""
+    return os.fsencode(settings.token.get_secret_value()).strip() if settings.token else b""
 
 
 def _stored_token(folder: Path) -> bytes:

@@ -1,7 +1,11 @@
 """`spamodds learn`, `forget`, `erase`, `export` and `import`, and `classify` with a store."""
 
 import json
+import os
+import socket
+import sqlite3
 import stat
+from contextlib import closing
 from email.message import EmailMessage
 
 import pytest
@@ -47,7 +51,15 @@ def test_commands_through_a_running_server(text_model, tmp_path):
         assert output("learn", table, *there) == "2 learned, 0 relabelled, 0 unchanged, 1 skipped\n"
         assert server.client.post("/predict", json={"text": HAM}).json()["is_spam"]
         output("learn", "--spam", "-", "--user", "ana", *there, stdin=mail(NOTE))
-        assert output("erase", "ana", *there) == "1 forgotten\n"
+        with socket.socket() as proxy:
+            # It never listens, so a request that went by it would fail.
+            proxy.bind(("127.0.0.1", 0))
+            proxied = {
+                **os.environ,
+                "http_proxy": f"http://127.0.0.1:{proxy.getsockname()[1]}",
+                "no_proxy": "",
+            }
+            assert output("erase", "ana", *there, env=proxied) == "1 forgotten\n"
         assert "no report has the id" in run("forget", "0" * 32, *there).stderr
         assert "SPAMODDS_TOKEN" in run("learn", table, *tokenless).stderr
     assert "no spamodds server answered" in run("learn", table, *there).stderr
@@ -69,6 +81,18 @@ def test_export_and_import_move_a_site_to_postgres_with_the_same_answers(base, p
                 answers(old.for_user("ana")),
             )
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+def test_an_export_that_fails_halfway_leaves_the_earlier_one(base, tmp_path):
+    file = tmp_path / "backups" / "reports.jsonl"
+    file.parent.mkdir()
+    file.write_text("earlier")
+    with Learner(base, tmp_path) as learner:
+        learner.learn_many(site_texts(3))
+    with closing(sqlite3.connect(tmp_path / "feedback.sqlite3")) as connection:
+        connection.executescript("UPDATE spamodds_reports SET content = 'damaged' WHERE seq = 3")
+    assert run("export", "--state-dir", tmp_path, "--out", file).returncode
+    assert [one.read_text() for one in file.parent.iterdir()] == ["earlier"]
 
 
 @pytest.mark.parametrize("kind, made", [("text", site_texts), ("email", site_mails)])
@@ -104,6 +128,7 @@ def test_an_exported_mail_reads_as_the_reported_one_did(base, tmp_path):
         (["learn"], "nothing to learn"),
         (["learn", "--spam", "missing"], "missing: cannot be read"),
         (["export"], "feedback store"),
+        (["erase", "ana"], "there is no"),
         (["import", "-"], "row 1: is not a line of `spamodds export`"),
         (["export", "--database-url", "mysql://a:secret@127.0.0.1"], "postgresql://"),
     ],

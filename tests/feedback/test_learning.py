@@ -10,6 +10,7 @@ from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from spamodds import Classifier, InputError, Learner
+from spamodds.feedback import traces, writer
 from spamodds.model import VARIANTS
 from spamodds_training import Options, train
 from spamodds_training.figures import calibration_error
@@ -108,6 +109,24 @@ def test_a_user_learns_on_top_of_the_site_and_moves_nobody_else(base):
         bo,
         site,
     )
+
+
+def test_no_user_is_the_site_which_counts_once_and_cannot_be_erased(base):
+    learner = Learner(base)
+    learner.learn_many(site_texts(60))
+    assert answers(learner.for_user(None)) == answers(learner)
+    with pytest.raises(InputError):
+        learner.erase(None)
+
+
+def test_forgetting_other_features_than_were_learned_still_gives_probabilities(base, monkeypatch):
+    """A newer Python knows more letters, and so may split a stored text otherwise."""
+    learner = Learner(base)
+    receipts = learner.learn_many(site_texts(60))
+    monkeypatch.setattr(writer, "features_of", lambda _: traces.trace("text", ["quokka"]))
+    for receipt in receipts[:6:2]:
+        learner.forget(receipt.id)
+    assert 0 <= probability(learner, "quokka") <= 1
 
 
 def test_one_message_a_batch_and_an_explanation_agree(base):

@@ -14,7 +14,9 @@ TOKEN = {"authorization": "Bearer sesame"}
 
 @pytest.fixture(scope="module")
 def client(text_model, email_model):
-    with serving("--model", text_model, "--model", email_model, env={"SPAMODDS_TOKEN": "sesame"}) as server:
+    # A secret that was made from a file ends in a newline, which no header can hold.
+    environment = {"SPAMODDS_TOKEN": "sesame\n"}
+    with serving("--model", text_model, "--model", email_model, env=environment) as server:
         yield server.client
         assert not any(secret in server.log.read_text() for secret in ("sesame", "Skagen"))
 
@@ -92,6 +94,8 @@ def test_the_token_is_needed(client, request_line, headers):
         ("POST /feedback?label=ham&user=%ff", {"text": HAM}, 422, "name"),
         ("POST /predict?user=%00", {"text": HAM}, 422, "name"),
         ("DELETE /feedback", None, 422, "user"),
+        ("DELETE /feedback?user=%ff", None, 422, "name"),
+        ("DELETE /feedback/?user=ana", None, 404, "no report"),
         ("DELETE /feedback/%00'", None, 404, "no report"),
     ],
 )

@@ -1,15 +1,16 @@
 """The bookkeeping, in both databases."""
 
 import random
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
-from spamodds import Learner, Limits, StoreError
+from spamodds import InputError, Learner, Limits, StoreError
 from spamodds.feedback import ledger, memory
-from spamodds.feedback.store import Log
+from spamodds.feedback.store import Log, connect, sqlite
 from tests.feedback.messages import NOTE, answers, site_mails, site_texts
 from tests.samples import HAM, SPAM, mail
 
@@ -150,6 +151,21 @@ def test_the_size_is_bounded_too(worker):
     assert 2000 < learner.summary().bytes <= 3000
 
 
+@pytest.mark.parametrize("limits", [Limits(reports=5), Limits(bytes=500), Limits(user_reports=5)])
+def test_a_lower_bound_shrinks_the_store_gradually(base, tmp_path, limits):
+    """A command that was not told the server's bounds must not empty its store."""
+    with Learner(base, tmp_path) as server, Learner(base, tmp_path, limits=limits) as command:
+
+        def stored():
+            return sum(server.summary().user_reports["text"].values())
+
+        server.learn_many(site_texts(40), user="ana")
+        command.learn(NOTE, "spam", user="ana")
+        assert 36 < stored() < 40
+        command.learn_many(site_texts(60, seed=1), user="ana")
+        assert 0 < stored() < 8
+
+
 def test_a_user_at_their_limit_displaces_only_their_own(worker):
     learner, rows = worker(limits=Limits(user_reports=3)), site_texts(10)[::2]
     learner.learn_many(rows)
@@ -180,6 +196,36 @@ def test_erasing_leaves_nothing_of_a_user(worker, store, base):
     if not isinstance(store, str):
         files = b"".join(file.read_bytes() for file in store.iterdir())
         assert b"Skagen" not in files and b"DROP" not in files and b"WINNER" in files
+
+
+def test_erased_text_leaves_the_files_once_a_long_read_ends(base, tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "_SCRUB_SECONDS", 0)
+    with Learner(base, tmp_path) as learner, closing(connect(tmp_path, read_only=True)) as export:
+        learner.learn(NOTE, "spam", user="ana")
+        with export.transaction():
+            learner.erase("ana")
+            assert any(b"Skagen" in file.read_bytes() for file in tmp_path.iterdir())
+        learner.refresh()
+        assert not any(b"Skagen" in file.read_bytes() for file in tmp_path.iterdir())
+
+
+def test_reports_do_not_go_to_a_file_that_was_deleted(base, tmp_path):
+    state = tmp_path / "state"
+    with Learner(base, state) as running:
+        running.learn(NOTE, "spam")
+        shutil.rmtree(state)
+        with pytest.raises(StoreError, match="deleted"):
+            running.learn(HAM, "spam")
+        running.learn(HAM, "spam")
+        with Learner(base, state) as restarted:
+            assert answers(restarted) == answers(running) != answers(base)
+
+
+@pytest.mark.parametrize("password", ["sec@ret", "sec/ret", "12/secret", "sec ret%"])
+def test_a_password_that_breaks_the_url_is_refused_unseen(password):
+    with pytest.raises(InputError, match="percent") as refusal:
+        connect(f"postgresql://ana:{password}@127.0.0.1/mail")
+    assert "sec" not in str(refusal.value)
 
 
 def test_a_worker_starts_again_when_its_store_is_replaced(worker, store, base):

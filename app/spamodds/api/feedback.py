@@ -46,7 +46,8 @@ def _authorised(request: Request) -> Service:
     return service
 
 
-@router.delete("/feedback/{id}", responses=openapi.refusals(404), openapi_extra=_NEEDS_TOKEN)
+# An empty id has to match too, or the request would be redirected to the route that erases.
+@router.delete("/feedback/{id:path}", responses=openapi.refusals(404), openapi_extra=_NEEDS_TOKEN)
 async def forget(request: Request, id: str) -> Forgotten:
     """Take one report back."""
     if not await _authorised(request).forget(id):
@@ -60,6 +61,8 @@ async def erase(request: Request, user: Annotated[str, Query(description="Whom t
     service = _authorised(request)
     if not user:
         raise InputError("say what to forget: DELETE /feedback/ID for a report, or ?user=NAME for a user")
+    # FastAPI replaces bytes that are not UTF-8, which could name another user.
+    user = Call((), request.scope["query_string"]).query["user"]
     return Erased(await service.erase(user), "erased")
 
 

@@ -1,16 +1,18 @@
 """Feedback straight to the store. Servers on the same store take it in by themselves."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from spamodds.feedback import open_ledger
 from spamodds.feedback.learner import teach
-from spamodds.feedback.writer import Lesson
+from spamodds.feedback.store import connect
+from spamodds.feedback.writer import Lesson, Writer
 from spamodds.settings import Settings
 
 
 class Local:
     def __init__(self, settings: Settings) -> None:
+        self._place = settings.store
         self._ledger = open_ledger(settings)
 
     def learn(self, labelled: Iterable[tuple[str | bytes, str]], user: str | None) -> Iterator[str]:
@@ -22,9 +24,17 @@ class Local:
             yield from (receipt.status for receipt in teach(self._ledger, lessons))
 
     def forget(self, id: str) -> bool:
-        with closing(self._ledger), self._ledger.writing() as writer:
+        with self._removing() as writer:
             return writer.forget(id)
 
     def erase(self, user: str) -> int:
-        with closing(self._ledger), self._ledger.writing() as writer:
+        with self._removing() as writer:
             return writer.erase(user)
+
+    @contextmanager
+    def _removing(self) -> Iterator[Writer]:
+        # With the wrong folder, making a new store would report a user as erased who is not.
+        with closing(connect(self._place, read_only=True)) as store, store.transaction():
+            pass
+        with closing(self._ledger), self._ledger.writing() as writer:
+            yield writer

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 import httpx
 
+from spamodds.access import given_token
 from spamodds.defaults import TOKEN_FILE
 from spamodds.errors import AccessError, InputError, NotFoundError, StoreError
 from spamodds.settings import Settings
@@ -20,7 +21,9 @@ _CONNECTIONS = 4
 class Remote:
     def __init__(self, url: str, settings: Settings) -> None:
         self._url = url.rstrip("/")
-        self._client = httpx.Client(headers={b"authorization": b"Bearer " + _token(settings)}, timeout=60)
+        headers = {b"authorization": b"Bearer " + _token(settings)}
+        # Without TLS, a proxy named in the environment would read the token and the mail.
+        self._client = httpx.Client(headers=headers, timeout=60, trust_env=url.lower().startswith("https:"))
 
     def learn(self, labelled: Iterable[tuple[str | bytes, str]], user: str | None) -> Iterator[str]:
         """Yield each message's status. Requests that overlap share the server's wait for its disk."""
@@ -69,8 +72,6 @@ class Remote:
 
 
 def _token(settings: Settings) -> bytes:
-    if settings.token:
-        return settings.token.get_secret_value().encode()
     with suppress(OSError):
-        return (settings.state_dir / TOKEN_FILE).read_bytes().strip()
+        return given_token(settings) or (settings.state_dir / TOKEN_FILE).read_bytes().strip()
     raise AccessError("the server's token is needed; set SPAMODDS_TOKEN, or give the server's --state-dir")

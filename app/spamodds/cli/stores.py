@@ -47,7 +47,7 @@ def with_feedback(base: "Classifier", state_dir: Path | None, user: str | None) 
 
     try:
         with Learner(base, settings.store, read_only=True) as learner:
-            return learner if user is None else learner.for_user(user)
+            return learner.for_user(user)
     except StoreVersionError:
         raise
     except StoreError as error:

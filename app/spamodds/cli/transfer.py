@@ -2,9 +2,9 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -54,12 +54,20 @@ def import_(
 
 
 def _write_privately(path: Path, lines: Iterator[bytes]) -> None:
-    # A store that cannot be read fails here, before an earlier export is overwritten.
-    first = list(islice(lines, 1))
+    """An earlier export stays until the new one is whole and on disk."""
     try:
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            if path.is_file():
-                path.chmod(0o600)
-            file.writelines(chain(first, lines))
+        if path.exists() and not path.is_file():
+            with path.open("wb") as pipe:
+                return pipe.writelines(lines)
+        target = path.resolve()
+        descriptor, draft = tempfile.mkstemp(".part", ".", target.parent)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.writelines(lines)
+                file.flush()
+                os.fsync(descriptor)
+            Path(draft).replace(target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None

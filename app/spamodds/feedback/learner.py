@@ -34,8 +34,10 @@ class Learner(Corrected):
         """A learner on what `Classifier.load` gives."""
         return cls(Classifier.load(*paths, **cutoffs), store)
 
-    def for_user(self, user: str) -> Classifier:
+    def for_user(self, user: str | None) -> Classifier:
         """A classifier with the user's own learning on top of the site's. Ask for it anew for each use."""
+        if user is None:
+            return self
         return Corrected(self, self._ledger.memory.site, self._ledger.layers(owner_of(user)))
 
     def learn(self, message: Content, label: str, *, user: str | None = None) -> Receipt:

@@ -48,6 +48,7 @@ class Ledger:
         self._summarised: State | None = None
         self._summary = Summary()
         self._snapshot_tried = 0
+        self._scrubbed = True
         self.memory = self._follower.memory
 
     @property
@@ -81,15 +82,16 @@ class Ledger:
             self._follower.note_written(log.state.head)
             self._state = log.state
             self.memory.trim()
-            if writer.erased:
-                self._store.database.scrub()
+            self._scrub(writer.erased)
             if log.state.head - max(log.state.snapshot, self._snapshot_tried) >= SNAPSHOT_INTERVAL:
                 self._snapshot_tried = log.state.head
                 self._take_snapshot()
 
     def refresh(self) -> None:
-        with self.reading():
-            pass
+        with self._lock:
+            with self.reading():
+                pass
+            self._scrub(False)
 
     def layers(self, owner: str) -> Layers:
         if (layers := self.memory.layers(owner)) is not None:
@@ -110,6 +112,11 @@ class Ledger:
     def close(self) -> None:
         with self._lock:
             self._store.close()
+
+    def _scrub(self, erased: bool) -> None:
+        """A long read, such as an export, keeps erased text in the files. It is cleared when that ends."""
+        if erased or not self._scrubbed:
+            self._scrubbed = self._store.database.scrub(wait=erased)
 
     def _take_snapshot(self) -> None:
         # The reports are safe already. Without a snapshot, a start is only slower.

@@ -59,12 +59,14 @@ def is_user(name: object) -> bool:
     return isinstance(name, str) and 0 < len(name) <= MAX_USER_LENGTH and name.isprintable()
 
 
+def checked_user(name: str) -> str:
+    if not is_user(name):
+        raise InputError(f"a user's name is 1 to {MAX_USER_LENGTH} printable characters; give such a name")
+    return name
+
+
 def owner_of(user: str | None) -> str:
-    if user is not None and not is_user(user):
-        raise InputError(
-            f"a user's name is 1 to {MAX_USER_LENGTH} printable characters; leave it out to mean the site"
-        )
-    return user or SITE
+    return SITE if user is None else checked_user(user)
 
 
 def read(content: Content) -> Read:

@@ -59,8 +59,9 @@ def _evidence(rows: Rows, places: Keys, start: int, end: int, dials: Floats, own
         above = below = 1.0
         for entry in range(u64(first), u64(min(first + _RATIOS_PER_LOG, end))):
             place = places[entry]
-            above *= 1 + (rows[place, SPAM] - own[SPAM]) * spam_scale
-            below *= 1 + (rows[place, HAM] - own[HAM]) * ham_scale
+            # A count is below zero if a newer Python, which knows more letters, took back other features.
+            above *= 1 + max(rows[place, SPAM] - own[SPAM], 0) * spam_scale
+            below *= 1 + max(rows[place, HAM] - own[HAM], 0) * ham_scale
         score += math.log(above / below)
     return score / math.sqrt(end - start + 1)
 

@@ -21,6 +21,9 @@ CALIBRATION_WINDOW = 400
 _FEWEST_TO_CALIBRATE = 5
 _GROWTH = 1.3
 _USUAL_INTERVAL = 1024
+_MOST_DISPLACED = 2
+"""A report displaces at most this many, or this many times its size. A bound that was lowered, or that a
+command was not told, then takes effect gradually."""
 
 
 class Lesson(NamedTuple):
@@ -75,7 +78,7 @@ class Writer:
         return report is not None
 
     def erase(self, user: str) -> int:
-        self._memory.release(reports.owner_of(user))
+        self._memory.release(reports.checked_user(user))
         self._undo.append(partial(self._memory.release, user))
         self.erased = True
         return self._log.erase(user)
@@ -94,15 +97,15 @@ class Writer:
     def _make_room(self, report: Report, layers: Layers) -> None:
         """The oldest of the commoner label goes first, so that a flood of spam leaves the ham in place."""
         log, state, limits = self._log, self._log.state, self._limits
-        while (
-            report.owner != SITE and sum(sum(one.reports) for one in layers.values()) >= limits.user_reports
-        ):
-            _, kind, label = max(
-                (one.reports[x], one.kind, x) for one in layers.values() for x in (HAM, SPAM)
-            )
-            self._remove(log.oldest_of(report.owner, kind, label))
-        room = limits.bytes - len(report.content)
-        while state.reports and (state.reports >= limits.reports or state.bytes > room):
+        own = layers.values()
+        for _ in range(_MOST_DISPLACED):
+            if report.owner != SITE and sum(sum(one.reports) for one in own) >= limits.user_reports:
+                _, kind, label = max((one.reports[x], one.kind, x) for one in own for x in (HAM, SPAM))
+                self._remove(log.oldest_of(report.owner, kind, label))
+        size = len(report.content)
+        most_reports = max(limits.reports - 1, state.reports - _MOST_DISPLACED)
+        most_bytes = max(limits.bytes - size, state.bytes - _MOST_DISPLACED * size)
+        while state.reports and (state.reports > most_reports or state.bytes > most_bytes):
             self._remove(log.oldest(SPAM if 2 * state.spam >= state.reports else HAM))
 
     def _calibrate(self, layer: Layer, carrier: Report) -> None:

@@ -21,7 +21,7 @@ class Database(Protocol):
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         """Return the rows of a statement in which `?` stands for each value."""
 
-    def scrub(self) -> None:
-        """Clear deleted text from the files, as far as the database allows."""
+    def scrub(self, wait: bool) -> bool:
+        """Clear deleted text from the files, as far as the database allows. False means: try again later."""
 
     def close(self) -> None: ...

@@ -31,6 +31,18 @@ _OPTIONS = {
 }
 
 
+def _read_url(url: str) -> dict[str, Any]:
+    # The driver's messages would show the password, or the parts of it that it took for a host or a name.
+    with suppress(psycopg.Error):
+        options = conninfo_to_dict(url)
+        if not any("@" in str(options.get(part, ""))[1:] for part in ("host", "port", "dbname")):
+            return options
+    raise InputError(
+        "the database URL must be like postgresql://USER:PASSWORD@HOST/NAME, "
+        "with signs such as @, / and % in the password percent-encoded"
+    )
+
+
 class Postgres:
     errors: tuple[type[Exception], ...] = (psycopg.Error,)
     find_table = "SELECT 1 WHERE to_regclass(?) IS NOT NULL"
@@ -38,11 +50,7 @@ class Postgres:
     def __init__(self, url: str) -> None:
         self.types = {"key": "BIGINT", "bytes": "BYTEA"}
         self._connection: psycopg.Connection[Any] | None = None
-        try:
-            self._options: dict[str, Any] = {**_OPTIONS, **conninfo_to_dict(url)}
-        except psycopg.Error:
-            # The driver's own message would show the password.
-            raise InputError("the database URL must be like postgresql://USER:PASSWORD@HOST/NAME") from None
+        self._options: dict[str, Any] = {**_OPTIONS, **_read_url(url)}
 
     @contextmanager
     def transaction(self, write: bool) -> Iterator[None]:
@@ -60,8 +68,9 @@ class Postgres:
         cursor = self._connection.execute(sql.replace("?", "%s"), values, binary=True)
         return [] if cursor.rownumber is None else cursor.fetchall()
 
-    def scrub(self) -> None:
+    def scrub(self, wait: bool) -> bool:
         """Autovacuum does this."""
+        return True
 
     def close(self) -> None:
         if self._connection:

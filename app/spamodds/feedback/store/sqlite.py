@@ -15,9 +15,12 @@ from spamodds.feedback.store.database import WAIT_SECONDS
 _WRITER_SETTINGS = (
     "journal_mode = WAL",
     "synchronous = FULL",
+    # On macOS, a plain sync leaves the data in the drive's cache.
+    "fullfsync = ON",
     "secure_delete = ON",
     f"journal_size_limit = {16 << 20}",
 )
+_SCRUB_SECONDS = 2
 
 
 class Sqlite:
@@ -29,7 +32,8 @@ class Sqlite:
         self._file = folder and folder.absolute() / STORE_FILE
         self._read_only = read_only
         self._connection: sqlite3.Connection | None = None
-        self._writes = False
+        self._writes = self._frozen = False
+        self._inode = 0
         self._turn: AbstractContextManager[object] = nullcontext()
         if self._file:
             # Before 3.51.3, a checkpoint that meets another connection's commit can corrupt a WAL database
@@ -38,10 +42,13 @@ class Sqlite:
 
     @contextmanager
     def transaction(self, write: bool) -> Iterator[None]:
-        if write and not self._writes and self._file:
-            # A reader's connection may date from when the folder could not be written.
+        # A connection may date from when the folder could not be written.
+        if self._frozen or (write and not self._writes):
             self.close()
         connection = self._connection = self._connection or self._open(write)
+        # SQLite would go on committing to a deleted file, which no restart could find.
+        if self._file and not (self._file.exists() and self._file.stat().st_ino == self._inode):
+            raise FileNotFoundError("its file was deleted or replaced")
         with self._turn if write else nullcontext():
             if write and not self._writes:
                 for setting in _WRITER_SETTINGS:
@@ -55,9 +62,16 @@ class Sqlite:
         assert self._connection
         return self._connection.execute(sql, values).fetchall()
 
-    def scrub(self) -> None:
+    def scrub(self, wait: bool) -> bool:
         with suppress(*self.errors), self._turn:
-            self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+            if self._connection:
+                # Readers hold this up, and it holds up every writer meanwhile.
+                self.run(f"PRAGMA busy_timeout = {1000 * _SCRUB_SECONDS * wait}")
+                try:
+                    return not self.run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+                finally:
+                    self.run(f"PRAGMA busy_timeout = {1000 * WAIT_SECONDS}")
+        return False
 
     def close(self) -> None:
         if self._connection and self._file:
@@ -76,6 +90,7 @@ class Sqlite:
             # SQLite gives its other files the mode of this one.
             with suppress(FileExistsError):
                 file.touch(0o600, exist_ok=False)
+        self._inode = file.stat().st_ino
         # Where no WAL file can be made, only a database that is declared immutable can be read.
-        frozen = not (write or os.access(file.parent, os.W_OK) or Path(f"{file}-wal").exists())
-        return f"{file.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+        self._frozen = not (write or os.access(file.parent, os.W_OK) or Path(f"{file}-wal").exists())
+        return f"{file.as_uri()}?{'immutable=1' if self._frozen else 'mode=rw'}"
