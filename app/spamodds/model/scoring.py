@@ -41,7 +41,8 @@ def terms(evidence: Floats) -> Floats:
     """Return the calibrator's terms for each row of evidence."""
     result = np.empty((len(evidence), 3))
     for row in range(len(evidence)):
-        result[row] = _terms(evidence[row, SCORE], evidence[row, KNOWN])
+        found = _terms(evidence[row, SCORE], evidence[row, KNOWN])
+        result[row, RAW], result[row, SCALED], result[row, LENGTH] = found
     return result
 
 
