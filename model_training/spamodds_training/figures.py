@@ -60,7 +60,7 @@ def _confusion(labels: NDArray[np.bool_], probabilities: Floats) -> list[int]:
 
 def _by_class(cells: list[int]) -> dict[str, dict[str, float | None]]:
     *shares, support = metrics.precision_recall_fscore_support(
-        [0, 0, 1, 1], [0, 1, 0, 1], sample_weight=cells, zero_division=np.nan
+        [0, 0, 1, 1], [0, 1, 0, 1], average=None, sample_weight=cells, zero_division=np.nan
     )
     return {
         label: {
