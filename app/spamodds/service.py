@@ -48,7 +48,6 @@ class Service:
         self.clerk = Clerk(open_ledger(settings))
         self.access = Access(settings)
         self.use(base)
-        self.reload_failed = False
         self.companions: list[Callable[[], AbstractAsyncContextManager[object]]] = []
         """What else is to run for as long as the service does, such as other listeners."""
         self.meters = Meters(routes, shared_folder, settings.log_requests)
@@ -147,9 +146,4 @@ class Service:
         for model in self.classifier.models:
             models.add_metric([model.name, model.card.kind, model.card.variant], 1)
         yield models
-        yield GaugeMetricFamily(
-            "spamodds_reload_failed",
-            "Whether the last reload left the old models serving.",
-            self.reload_failed,
-        )
         yield from gauges(self.clerk)

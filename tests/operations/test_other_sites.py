@@ -87,3 +87,8 @@ def test_programs_proxies_and_the_own_page_pass(client, headers):
 def test_a_link_from_another_site_can_be_followed(client):
     link = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
     assert client.get("/docs", headers=BROWSER | link).is_success
+
+
+def test_the_refusal_of_a_host_name_says_what_to_set(client):
+    refused = client.get("/", headers=BROWSER | {"Host": "mailbox:8000"})
+    assert "add mailbox to --allowed-host or SPAMODDS_ALLOWED_HOST" in refused.json()["detail"]

@@ -71,6 +71,8 @@ def _build_fastapi(service: Service) -> FastAPI:
         version=version("spamodds"),
         summary="Tells spam from ham, in raw e-mail and short texts.",
         redoc_url=None,
+        # Behind a proxy, a redirect would lead from HTTPS to HTTP.
+        redirect_slashes=False,
         exception_handlers={404: _no_such_route, 405: _no_such_route, SpamoddsError: _refuse},
         lifespan=lambda _: service.running(),
     )
@@ -97,8 +99,10 @@ async def _refuse(request: Request, error: SpamoddsError) -> Response:
 
 
 async def _no_such_route(request: Request, error: HTTPException) -> JSONResponse:
-    allowed = (error.headers or {}).get("Allow")
-    detail = (
-        f"this route takes {allowed}, not {request.method}" if allowed else "no such route; /docs lists them"
-    )
+    if allowed := (error.headers or {}).get("Allow"):
+        detail = f"this route takes {allowed}, not {request.method}"
+    elif request.scope["path"].endswith("/"):
+        detail = "no route ends in a closing slash; leave it out, or see /docs"
+    else:
+        detail = "no such route; /docs lists them"
     return JSONResponse({"detail": detail}, error.status_code, error.headers)

@@ -17,6 +17,8 @@ from spamodds.service import Service
 
 _JSON = (b"content-type", b"application/json")
 _NO_QUERY: dict[str, str] = {}
+_NO_REPLY = 0
+"""The client has gone, or its connection has refused the request and counted that itself."""
 
 
 def _parse_query(query: bytes) -> dict[str, str]:
@@ -74,7 +76,7 @@ class LeanRoute(NamedTuple):
         except SpamoddsError as error:
             return await deliver(refusal(error), send)
         except ClientDisconnect:
-            return 400
+            return _NO_REPLY
         finally:
             if seat:
                 seat.leave()

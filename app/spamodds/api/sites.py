@@ -21,8 +21,11 @@ def require_own_site(method: str, headers: Headers, names: Container[str]) -> No
         raise OtherSiteError("a page of another site sent this request; use this server's own page, or curl")
     # Under a public name, browsers send Sec-Fetch-Site only over TLS, where DNS rebinding fails.
     over_tls = b"sec-fetch-site" in headers and not _PROXIED.isdisjoint(headers)
-    if not over_tls and not _is_own(_name(b"//" + headers.get(b"host", b"")), names):
-        raise OtherSiteError("browsers may not use this host name; use localhost, or add --allowed-host NAME")
+    if not over_tls and not _is_own(name := _name(b"//" + headers.get(b"host", b"")), names):
+        raise OtherSiteError(
+            "browsers may not use this host name; use localhost or an IP address, or if the name is yours, "
+            f"add {name or 'it'} to --allowed-host or SPAMODDS_ALLOWED_HOST"
+        )
 
 
 def with_guards(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from prometheus_client.core import Metric
+from prometheus_client.core import GaugeMetricFamily, Metric
 
 from spamodds.metrics.board import Board
 from spamodds.verdict import LABELS, Verdict, Verdicts
@@ -37,6 +37,7 @@ class Meters:
         )[()]
         self._feedback = board.declare("spamodds_feedback", "Reports taken or taken back.", status=_OUTCOMES)
         self._reloads = board.declare("spamodds_reloads", "Reloads, by each worker.", result=("ok", "failed"))
+        self._reload_failed = False
         board.declare("spamodds_worker_starts", "Workers started, replacements included.")[()].add()
 
     def request(self, route: str, status: int, seconds: float) -> None:
@@ -53,6 +54,7 @@ class Meters:
         self._errors.get((str(status),), self._errors[OTHER,]).add()
 
     def reload(self, failed: bool) -> None:
+        self._reload_failed = failed
         self._reloads["failed" if failed else "ok",].add()
 
     def verdict(self, verdict: Verdict) -> None:
@@ -70,4 +72,6 @@ class Meters:
         self._feedback[status,].add(count)
 
     def collect(self) -> Iterator[Metric]:
-        return self._board.collect()
+        yield from self._board.collect()
+        meaning = "Whether the last reload left the old models serving."
+        yield GaugeMetricFamily("spamodds_reload_failed", meaning, self._reload_failed)

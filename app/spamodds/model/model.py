@@ -1,5 +1,6 @@
 """A trained model, ready to score."""
 
+import copy
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
@@ -17,13 +18,25 @@ from spamodds.model.variants import weigh
 class Model:
     def __init__(self, card: Card, counts: Counts) -> None:
         self.card = card
-        self.counts = counts
+        self._counts: Counts | None = counts
         self.extractor = Extractor(card.features)
         bias, self.weights = weigh(counts, self.extractor.widths, card)
         if card.calibration:
             self.intercept, self.slopes = card.calibration.intercept, np.array(card.calibration.slopes)
         else:
             self.intercept, self.slopes = bias, np.tile([1.0, 0.0, 0.0], (len(card.features), 1))
+
+    @property
+    def counts(self) -> Counts:
+        if self._counts is None:
+            raise ValueError("this model is only for scoring; load its file again for the counts")
+        return self._counts
+
+    def for_scoring(self) -> "Model":
+        """This model without its counts, which take as much memory as the weights. It cannot be saved."""
+        lean = copy.copy(self)
+        lean.name, lean._counts = self.name, None
+        return lean
 
     @cached_property
     def name(self) -> str:

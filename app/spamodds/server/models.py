@@ -11,7 +11,7 @@ from spamodds.atomic import write_atomically
 from spamodds.classifier import Classifier
 from spamodds.errors import SpamoddsError
 from spamodds.heap import trim_heap
-from spamodds.model import SHIPPED, Model, file
+from spamodds.model import SHIPPED, file
 from spamodds.service import Service
 from spamodds.settings import Settings
 
@@ -40,20 +40,13 @@ class ModelFiles:
     def _load(self, paths: Sequence[Path], copies: Sequence[Path]) -> Classifier:
         contents = list(map(file.read, paths))
         classifier = Classifier(
-            list(map(_weights_of, contents, paths)),
+            [file.parse(content, path).for_scoring() for content, path in zip(contents, paths, strict=True)],
             spam_cutoff=self._settings.spam_cutoff,
             ham_cutoff=self._settings.ham_cutoff,
         )
         for copy, content in zip(copies, contents, strict=False):
             write_atomically(copy, content)
         return classifier
-
-
-def _weights_of(content: bytes, path: Path) -> Model:
-    model = file.parse(content, path)
-    # Only saving needs the counts, and they take as much memory as the weights.
-    del model.counts
-    return model
 
 
 def take_hangup() -> bool:
@@ -74,9 +67,9 @@ async def _follow_hangups(service: Service, files: ModelFiles) -> None:
     while True:
         await asyncio.sleep(_POLL_SECONDS)
         if take_hangup():
-            service.reload_failed = not await _reload(service, files)
+            reloaded = await _reload(service, files)
             await asyncio.to_thread(trim_heap)
-            service.meters.reload(service.reload_failed)
+            service.meters.reload(failed=not reloaded)
 
 
 async def _reload(service: Service, files: ModelFiles) -> bool:

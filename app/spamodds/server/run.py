@@ -142,9 +142,8 @@ def _listen(host: str, port: int, options: str) -> socket.socket:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         return socket.create_server(address, family=family, backlog=2048)
     except OSError as error:
-        raise InputError(
-            f"cannot listen on {host}:{port}: {error.strerror}; choose another {options}"
-        ) from None
+        cause = str(error.strerror).partition(" (while attempting")[0]
+        raise InputError(f"cannot listen on {host}:{port}: {cause}; choose another {options}") from None
 
 
 def _address(listener: socket.socket) -> str:

@@ -11,7 +11,8 @@ from typing import Any, cast
 from spamodds.api import App
 from spamodds.api.lean import Call, LeanRoute
 from spamodds.api.room import FREE_BYTES
-from spamodds.server.bounds import BoundedConnection, on_the_wire
+from spamodds.server.bounds import BoundedConnection
+from spamodds.server.framing import on_the_wire
 
 _USUAL_HEADERS = 100
 
@@ -33,7 +34,12 @@ class Connection(BoundedConnection):
     def on_headers_complete(self) -> None:
         route, parser = self._shortcuts.get(self.url), self.parser
         ordinary = route and parser.get_method() == b"POST" and parser.get_http_version() == "1.1"
-        if ordinary and len(self.headers) < _USUAL_HEADERS and self._is_free():
+        if (
+            ordinary
+            and len(self.headers) < _USUAL_HEADERS
+            and not parser.should_upgrade()
+            and self._is_free()
+        ):
             self._route, self._body = route, b""
         else:
             super().on_headers_complete()

@@ -1,0 +1,106 @@
+"""Requests that are legal but unusual, and requests behind a broken one."""
+
+import re
+import socket
+
+import pytest
+
+from tests.operations.wire import answer, begun, connect, head, metrics, post
+from tests.samples import run
+
+BODY = b'{"text": "hello"}'
+BATCH = post(b'{"messages": ["hello"]}', "/batch")
+LARGE = post(b"a" * 400_000)
+H2C = "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABkAAQAAP__\r\n"
+
+
+def statuses(connection):
+    """Of every reply, up to the end of the connection."""
+    return list(map(int, re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read())))
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        post(BODY, extra=H2C),
+        post(BODY, "/predict?threshold=0.5", H2C),
+        head(None, extra=H2C) + b"11\r\n%b\r\n0\r\n\r\n" % BODY,
+    ],
+    ids=["small", "query", "chunked"],
+)
+def test_an_offer_of_http_2_is_ignored_and_the_body_is_read(server, sent):
+    """Java's HttpClient makes this offer by default, and so does `curl --http2`."""
+    expected = server.client.post("/predict", content=BODY).json()["spam_probability"]
+    with connect(server) as connection:
+        for _ in range(2):
+            connection.sendall(sent)
+            assert answer(connection).json["spam_probability"] == expected
+        connection.sendall(sent * 2 + post(BODY, extra=H2C + "Connection: close\r\n"))
+        assert statuses(connection) == [200] * 3
+
+
+@pytest.mark.parametrize(
+    "sent", [[post(BODY)], [LARGE], [BATCH, LARGE, BATCH]], ids=["small", "large", "three"]
+)
+def test_a_client_that_closes_its_sending_side_is_answered(server, sent):
+    with connect(server, b"".join(sent)) as connection:
+        connection.shutdown(socket.SHUT_WR)
+        assert statuses(connection) == [200] * len(sent)
+
+
+@pytest.mark.parametrize("before", [1, 3])
+@pytest.mark.parametrize(
+    ("broken", "status"),
+    [
+        (b"not HTTP\r\n\r\n", 400),
+        (head(None) + b"no size\r\n", 400),
+        (post(BODY, extra="X: a\r\n" * 3000), 431),
+    ],
+    ids=["head", "body", "long"],
+)
+def test_a_refusal_waits_for_the_replies_before_it(server, before, broken, status):
+    with connect(server, BATCH * before + broken) as connection:
+        assert statuses(connection) == [200] * before + [status]
+
+
+@pytest.mark.parametrize("line", ["GET /caf\xe9", "GET http://localhost", "CONNECT localhost:1"])
+def test_an_address_that_cannot_be_read_gets_a_reply(server, line):
+    with connect(server, f"{line} HTTP/1.1\r\nConnection: close\r\n\r\n".encode()) as connection:
+        assert statuses(connection) == [400]
+
+
+def test_a_request_that_breaks_off_is_one_error(server):
+    before = metrics(server)["spamodds_errors_total", "400"]
+    with connect(server, head(None, extra="Expect: 100-continue\r\n")) as connection:
+        assert b"100 Continue" in connection.recv(100)
+        connection.sendall(b"no size\r\n")
+        assert statuses(connection) == [400]
+    begun(server, 9).close()
+    assert metrics(server)["spamodds_errors_total", "400"] == before + 1
+
+
+@pytest.mark.parametrize("path", ["/", "/health", "/ping", "/model", "/docs"])
+def test_head_is_get_without_the_body(server, path):
+    got, headed = server.client.get(path), server.client.head(path)
+    assert (headed.status_code, headed.headers, headed.content) == (200, got.headers, b"")
+
+
+def test_a_closing_slash_is_refused_and_not_redirected(server):
+    """Behind a proxy, a redirect would lead from HTTPS to HTTP."""
+    refused = server.client.post("/predict/", content=BODY)
+    assert refused.status_code == 404 and "closing slash" in refused.json()["detail"]
+
+
+def test_an_http_1_0_client_gets_no_100_continue(server):
+    with connect(
+        server, head(len(BODY), extra="Expect: 100-continue\r\n", version="1.0") + BODY
+    ) as connection:
+        assert statuses(connection) == [200]
+
+
+def test_a_busy_port_is_one_plain_line(server, text_model):
+    refused = run("serve", "--port", server.port, "--model", text_model)
+    assert refused.returncode == 1
+    assert refused.stderr.endswith(
+        f":{server.port}: Address already in use; choose another --host or --port\n"
+    )
