@@ -44,7 +44,7 @@ async def _rate(port: int, requests: Sequence[bytes], connections: int) -> float
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    mails = bench.corpora.mails("spamassassin")[:: 6 if bench.quick else 1]
+    mails = bench.corpora.mails("spamassassin")[:: 6 if bench.quick else 3]
     # Each way of sending gets mails of its own, and the slower gets fewer.
     shares = [mail for place, mail in enumerate(mails) if place % 4], mails[::4]
     headers = {**MAIL, "Password": _TOKEN, "Connection": "keep-alive"}
