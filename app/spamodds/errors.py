@@ -35,3 +35,15 @@ class StoreError(SpamoddsError):
 
 class StoreVersionError(StoreError):
     """The feedback store is from a newer version."""
+
+
+class FramingError(InputError):
+    """The client broke the protocol."""
+
+
+class IdleError(SpamoddsError):
+    """The client went silent."""
+
+
+class BusyError(SpamoddsError):
+    """There is no room for this client."""

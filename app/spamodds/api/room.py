@@ -1,6 +1,6 @@
 """Back-pressure: bounds on the requests and bytes that one worker holds at once."""
 
-from spamodds.mail_servers.faults import BusyError
+from spamodds.errors import BusyError
 from spamodds.settings import Settings
 
 FREE_BYTES = 128 << 10

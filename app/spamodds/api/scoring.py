@@ -47,7 +47,9 @@ def _threshold(call: Call) -> float | None:
         raise InputError("threshold must be a number above 0 and at most 1, such as 0.5") from None
 
 
-async def _users_classifier(service: Service, call: Call) -> Classifier:
+async def _classifier(service: Service, call: Call) -> Classifier:
+    if "user" not in call.query:
+        return service.classifier
     service.access.require(call.headers)
     return await service.classifier_for(owner_of(call.query["user"]))
 
@@ -64,13 +66,13 @@ async def _verdict(service: Service, call: Call, judge: Callable[..., _Verdict],
 
 async def predict(service: Service, call: Call) -> Reply:
     """Label one message `spam`, `ham` or `unsure`."""
-    classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
+    classifier = await _classifier(service, call)
     return Reply(orjson.dumps(await _verdict(service, call, classifier.predict)))
 
 
 async def predict_proba(service: Service, call: Call) -> Reply:
     """The probability that one message is spam, and that it is ham."""
-    classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
+    classifier = await _classifier(service, call)
     verdict = await _verdict(service, call, classifier.predict)
     return Reply(
         orjson.dumps(Probabilities(verdict.spam_probability, 1 - verdict.spam_probability, verdict.model))
@@ -84,13 +86,13 @@ async def explain(service: Service, call: Call) -> Reply:
     """
     if not service.shows_clues(authorised=False):
         service.access.require(call.headers)
-    classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
+    classifier = await _classifier(service, call)
     return Reply(orjson.dumps(await _verdict(service, call, classifier.explain, EXPLAIN_COST)))
 
 
 async def batch(service: Service, call: Call) -> Reply:
     """The verdicts on many messages, in order."""
-    classifier = await _users_classifier(service, call) if "user" in call.query else service.classifier
+    classifier = await _classifier(service, call)
     size = len(call.body)
     if size <= INLINE_BYTES and may_hold_objects(call.body):
         size += call.body.count(b"{") * _MAIL_COST

@@ -1,7 +1,14 @@
 """Errors to HTTP statuses."""
 
-from spamodds.errors import AccessError, InputError, NotFoundError, SpamoddsError, TooLargeError
-from spamodds.mail_servers.faults import FramingError, IdleError
+from spamodds.errors import (
+    AccessError,
+    FramingError,
+    IdleError,
+    InputError,
+    NotFoundError,
+    SpamoddsError,
+    TooLargeError,
+)
 
 
 class UnsupportedBodyError(InputError):

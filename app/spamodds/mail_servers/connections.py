@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TypeVar
 
-from spamodds.mail_servers.faults import BusyError, IdleError
+from spamodds.errors import BusyError, IdleError
 from spamodds.settings import Settings
 
 _Result = TypeVar("_Result")

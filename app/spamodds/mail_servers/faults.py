@@ -4,19 +4,7 @@ import logging
 import os
 from typing import NamedTuple
 
-from spamodds.errors import AccessError, InputError, SpamoddsError, TooLargeError
-
-
-class FramingError(InputError):
-    """The client broke the protocol."""
-
-
-class IdleError(SpamoddsError):
-    """The client went silent."""
-
-
-class BusyError(SpamoddsError):
-    """There is no room for this client."""
+from spamodds.errors import AccessError, FramingError, IdleError, InputError, SpamoddsError, TooLargeError
 
 
 class Fault(NamedTuple):

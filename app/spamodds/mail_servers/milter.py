@@ -9,10 +9,10 @@ from kilter.protocol import messages as packets
 from kilter.protocol.core import FilterMessage
 from kilter.protocol.messages import ActionFlags, ProtocolFlags
 
-from spamodds.errors import SpamoddsError
+from spamodds.errors import FramingError, SpamoddsError
 from spamodds.mail_servers import tagging
 from spamodds.mail_servers.connections import Connection
-from spamodds.mail_servers.faults import FramingError, fault_of
+from spamodds.mail_servers.faults import fault_of
 from spamodds.mail_servers.milter_wire import Wire
 from spamodds.mail_servers.rating import rate
 from spamodds.service import Service

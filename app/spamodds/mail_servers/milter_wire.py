@@ -8,8 +8,8 @@ from kilter.protocol.buffer import SimpleBuffer
 from kilter.protocol.core import FilterMessage, MTAMessage
 from kilter.protocol.messages import Abort
 
+from spamodds.errors import FramingError
 from spamodds.mail_servers.connections import Connection
-from spamodds.mail_servers.faults import FramingError
 
 _LENGTH_BYTES = 4
 _MAX_PACKET_BYTES = 1 << 20

@@ -3,11 +3,11 @@
 import re
 from time import perf_counter
 
-from spamodds.errors import AccessError, InputError, SpamoddsError
+from spamodds.errors import AccessError, FramingError, InputError, SpamoddsError
 from spamodds.explanation import Explanation
 from spamodds.mail_servers import tagging
 from spamodds.mail_servers.connections import Connection
-from spamodds.mail_servers.faults import FramingError, fault_of
+from spamodds.mail_servers.faults import fault_of
 from spamodds.mail_servers.packed import unpacked
 from spamodds.mail_servers.rating import REQUIRED, Rating, rate
 from spamodds.mail_servers.spamd_request import Opening, read_body, read_headers, read_opening

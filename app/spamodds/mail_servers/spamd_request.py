@@ -4,9 +4,8 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from spamodds.errors import TooLargeError
+from spamodds.errors import FramingError, IdleError, TooLargeError
 from spamodds.mail_servers.connections import Connection
-from spamodds.mail_servers.faults import FramingError, IdleError
 
 _FIRST_LINE = re.compile(rb"([A-Z_]{1,20}) (R?SPAMC)/(\d)\.(\d{1,2})")
 _MAX_HEAD_BYTES = 256 << 10

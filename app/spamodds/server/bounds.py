@@ -4,7 +4,7 @@ import asyncio
 from time import monotonic
 from typing import Any, cast
 
-from spamodds.mail_servers.faults import BusyError, IdleError
+from spamodds.errors import BusyError, IdleError
 from spamodds.server.framing import FramedConnection
 
 _STRIDE_BYTES = 64 << 10

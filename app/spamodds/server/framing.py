@@ -14,8 +14,7 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 from spamodds.api import App
 from spamodds.api.lean import Reply, refusal
 from spamodds.api.statuses import LongHeadError
-from spamodds.errors import SpamoddsError
-from spamodds.mail_servers.faults import FramingError
+from spamodds.errors import FramingError, SpamoddsError
 
 _HEAD_BYTES, _HEADERS = 64 << 10, 2000
 _LONG_HEAD = f"the headers are over {_HEAD_BYTES:,} bytes or {_HEADERS:,} lines; send fewer"
