@@ -45,7 +45,7 @@ class Cluster:
 
 @contextmanager
 def running_postgres():
-    pytest.importorskip("psycopg", reason="install spamodds[postgres] to run this test")
+    pytest.importorskip("psycopg", reason="install the [postgres] extra to run this test")
     initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=shutil.which("initdb"))
     if not initdb:
         pytest.skip("install PostgreSQL to run this test")

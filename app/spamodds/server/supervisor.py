@@ -32,6 +32,9 @@ class Supervisor(Multiprocess):
 
     def keep_subprocess_alive(self) -> None:
         before = list(self.processes)
+        # While the parent holds both ends of a worker's pipe, a ping cannot see that it has just died.
+        for worker in before:
+            worker.child_conn.close()
         super().keep_subprocess_alive()
         for worker in before:
             if worker not in self.processes:

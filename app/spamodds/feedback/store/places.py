@@ -18,5 +18,5 @@ def connect(place: Place, *, read_only: bool = False) -> Store:
     try:
         from spamodds.feedback.store.postgres import Postgres
     except ImportError:
-        raise InputError("PostgreSQL needs its driver; install spamodds[postgres]") from None
+        raise InputError("PostgreSQL needs its driver; install spamodds with its [postgres] extra") from None
     return Store(Postgres(place), read_only)

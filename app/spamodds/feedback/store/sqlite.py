@@ -80,7 +80,9 @@ class Sqlite:
 
     def _open(self, write: bool) -> sqlite3.Connection:
         address = self._address(self._file, write) if self._file else ":memory:"
-        return sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+        return sqlite3.connect(
+            address, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        )
 
     def _address(self, file: Path, write: bool) -> str:
         if not file.exists():
