@@ -18,7 +18,7 @@ from spamodds.model.scoring import Floats
 from spamodds.verdict import Cutoffs, Verdict, Verdicts
 
 # A long batch is scored this many messages at a time, so that its matrix stays in the processor's cache.
-_BLOCK: dict[Kind, int] = {"text": 1024, "email": 64}
+_BLOCK: dict[Kind, int] = {"text": 512, "email": 64}
 
 
 class Classifier:

@@ -4,6 +4,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numpy.typing import NDArray
 
 from spamodds.kernel_cache import KernelCache
 
@@ -25,3 +29,29 @@ def step(function: _Function) -> _Function:
     # Only kernels call a step, and a wrapper for Python would take as long to compile as the step itself.
     bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(_Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False, **bare)(function))
+
+
+def _prefetch(_: Any, table: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(table)(context, builder, arguments[0])
+        offset = builder.mul(arguments[1], builder.extract_value(array.strides, 0))
+        address = cgutils.pointer_add(builder, array.data, offset, cgutils.voidptr_t)
+        # To be read, kept in every cache, and data rather than code.
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]
+        shape = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0"), [address, *hints]
+        )
+        return context.get_dummy_value()
+
+    return numba.void(table, numba.uint64), emit
+
+
+_prefetch_row = numba.extending.intrinsic(_prefetch)
+_AHEAD = np.uint64(192)
+
+
+@step
+def look_ahead(table: NDArray[Any], rows: NDArray[np.uint32], entry: int) -> None:
+    """Start to fetch a row that a loop over `table[rows[entry]]` will soon want. Most are in no cache."""
+    _prefetch_row(table, rows[min(np.uint64(entry) + _AHEAD, np.uint64(len(rows) - 1))])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from spamodds.compiled import kernel, step
+from spamodds.compiled import kernel, look_ahead, step
 from spamodds.model import UNIT, Counts, Tally
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import KNOWN, SCORE, Floats
@@ -103,6 +103,7 @@ def _left_out_evidence(
 def _fetch(table: Table, indices: NDArray[np.uint32], start: int, end: int, fetched: Table) -> None:
     """In a loop that does nothing else, the processor waits for many counts at once."""
     for place in range(np.uint64(end - start)):
+        look_ahead(table, indices, start + int(place))
         column = indices[np.uint64(start) + place]
         fetched[place, HAM], fetched[place, SPAM] = table[column, HAM], table[column, SPAM]
 

@@ -28,6 +28,7 @@ RADIX = u64(9)
 MIX = u64(0x9E3779B97F4A7C15)
 EDGE = u64(0x2545F4914F6CDD1D)
 
+_STRIDE = 8
 _ZERO, _ONE, _TWO = u64(0), u64(1), u64(2)
 _COLUMN_MASK, _CODE_POINT = u64((1 << 32) - 1), u64((1 << 21) - 1)
 
@@ -99,7 +100,8 @@ def _append(
             indices[start + number] = first + u64(codes[number])
     else:
         found = _count(method, len(codes), tokens)
-        for number in range(found):
+        # A loop over whole strides has no remainder to mispredict. What it writes past `found` is ignored.
+        for number in range((found + u64(_STRIDE - 1)) // u64(_STRIDE) * u64(_STRIDE)):
             indices[start + number] = first + _bucket(method, u64(number), scan, shift)
     if repeats:
         return start + found
@@ -146,8 +148,8 @@ def fill(codes: Array, lengths: Array, plan: Array, traits: Array, spellings: Ar
             longest = max(longest, length)
             room += length + 1
     indptr = np.zeros(len(lengths) * len(plan) + 1, np.int64)
-    indices = np.empty(room, np.uint32)
-    scan = np.empty((3, longest + 2), np.uint64)
+    indices = np.empty(room + _STRIDE, np.uint32)
+    scan = np.empty((3, longest + 3 + _STRIDE), np.uint64)
     seen = np.zeros(np.int64(_slots(longest + 1)), np.uint64)
     _fill_rows(codes, lengths, plan, traits, spellings, scan, seen, indptr, indices)
     return indptr, indices[: indptr[-1]]

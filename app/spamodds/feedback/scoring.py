@@ -7,7 +7,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from spamodds.compiled import kernel, step
+from spamodds.compiled import kernel, look_ahead, step
 from spamodds.feedback.tables import Keys, Rows
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
@@ -58,6 +58,7 @@ def _evidence(rows: Rows, places: Keys, start: int, end: int, dials: Floats, own
     for first in range(start, end, _RATIOS_PER_LOG):
         above = below = 1.0
         for entry in range(u64(first), u64(min(first + _RATIOS_PER_LOG, end))):
+            look_ahead(rows, places, entry)
             place = places[entry]
             # A count is below zero if a newer Python, which knows more letters, took back other features.
             above *= 1 + max(rows[place, SPAM] - own[SPAM], 0) * spam_scale

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spamodds.compiled import kernel
+from spamodds.compiled import kernel, look_ahead
 from spamodds.features import Matrix
 
 UNIT = 32
@@ -36,8 +36,10 @@ def add_counts(
 ) -> None:
     for row in range(len(labels)):
         if amounts[row]:
-            for column in indices[bounds[row] : bounds[row + 1]]:
-                table[column, int(labels[row])] += amounts[row]
+            label, amount = np.uint64(labels[row]), amounts[row]
+            for entry in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+                look_ahead(table, indices, entry)
+                table[indices[entry], label] += amount
 
 
 @kernel

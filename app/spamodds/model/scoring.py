@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from spamodds.compiled import kernel, step
+from spamodds.compiled import kernel, look_ahead, step
 
 Floats = NDArray[np.float64]
 
@@ -23,6 +23,7 @@ def product(indptr: NDArray[np.int64], indices: NDArray[np.uint32], weights: NDA
     for row in range(len(evidence)):
         score, known = 0.0, 0
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            look_ahead(weights, indices, entry)
             weight = weights[indices[entry]]
             score += weight
             known += weight != 0
