@@ -72,7 +72,7 @@ def _stored_token(folder: Path) -> bytes:
             # Workers start together, and must all end up with one token.
             with FileLock(f"{file}.lock", mode=0o600):
                 if not file.exists():
-                    write_atomically(file, f"{secrets.token_hex(24)}\n".encode(), 0o600)
+                    write_atomically(file, f"{secrets.token_hex(24)}\n".encode(), private=True)
         token = file.read_bytes().strip()
     except (OSError, InputError):
         raise StoreError(

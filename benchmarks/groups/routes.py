@@ -71,8 +71,8 @@ def _mails(stage: Stage, trained: int, shipped: int) -> Iterator[Row]:
 
     def theirs(paths: list[Path], **shape: int) -> Measure:
         requests = mail_requests("/checkv2", paths)
-        # rspamd gives no verdict where it is in doubt, as on most mail in a language that it has not learned.
-        share = 0.8 if paths is usual else 0.1
+        # rspamd gives no verdict where it is in doubt, as on the large mail, and most in a new language.
+        share = 0.8 if paths is usual else 0 if paths == [stage.large_mail] else 0.1
         return _rate(stage.rspamd.port, requests, expect=rspamd.BAYES, share=share, **shape)
 
     def compare(name: str, paths: list[Path], headline: bool = False, **shape: int) -> Iterator[Row]:

@@ -129,7 +129,7 @@ def test_a_dask_worker_with_another_version(monkeypatch):
 
 def test_a_scheduler_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"spamodds\[dask\]"):
+    with pytest.raises(InputError, match=r"\[dask\] extra"):
         train(examples(), workers=Workers(scheduler="unused"))
 
 

@@ -1,8 +1,6 @@
 """`spamodds export` and `import`."""
 
-import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from spamodds.atomic import write_atomically
 from spamodds.cli.stores import DatabaseUrl, StateDir, print_outcome
 from spamodds.errors import InputError
 from spamodds.settings import Settings
@@ -56,18 +55,9 @@ def import_(
 def _write_privately(path: Path, lines: Iterator[bytes]) -> None:
     """An earlier export stays until the new one is whole and on disk."""
     try:
-        if path.exists() and not path.is_file():
-            with path.open("wb") as pipe:
-                return pipe.writelines(lines)
-        target = path.resolve()
-        descriptor, draft = tempfile.mkstemp(".part", ".", target.parent)
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.writelines(lines)
-                file.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        if not (path.is_fifo() or path.is_char_device()):
+            return write_atomically(path, lines, private=True)
+        with path.open("wb") as pipe:
+            return pipe.writelines(lines)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
