@@ -3,10 +3,17 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from spamodds import defaults
 from spamodds.errors import InputError
@@ -18,13 +25,14 @@ def _default_state_dir() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path("~/.local/state").expanduser()) / "spamodds"
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True)
+class Settings(BaseModel):
+    # pydantic-settings would add a tenth to the start of every command.
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True)
 
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8000, ge=0, le=65535, description="The HTTP port.")
     workers: int = Field(1, ge=1, description="How many processes serve.")
-    model: Annotated[list[Path], NoDecode] = Field(
+    model: list[Path] = Field(
         [], description="A model file to serve instead of the shipped ones. Repeat it for one of each kind."
     )
     state_dir: Path = Field(
@@ -46,7 +54,7 @@ class Settings(BaseSettings):
     idle_timeout: float = Field(75, gt=0, description="Seconds that a connection is kept between requests.")
     drain_seconds: int = Field(0, ge=0, description="Seconds to go on taking requests after SIGTERM.")
     stop_timeout: int = Field(20, ge=1, description="Seconds that requests then have to finish.")
-    allowed_host: Annotated[list[str], NoDecode] = Field(
+    allowed_host: list[str] = Field(
         [], description="A name under which browsers reach the server, besides localhost. Repeat it for more."
     )
     log_format: Literal["plain", "json"] = Field("plain", description="The form of the log's lines.")
@@ -128,8 +136,11 @@ class Settings(BaseSettings):
     @classmethod
     def read(cls, **options: Any) -> Self:
         """Take the options that are not `None`, then the environment, then the defaults."""
+        given = {name: os.environ.get(ENV_PREFIX + name.upper()) for name in cls.model_fields}
+        given = {name: value for name, value in given.items() if value}
+        given |= {name: value for name, value in options.items() if value is not None}
         try:
-            return cls(**{name: value for name, value in options.items() if value is not None})
+            return cls.model_validate(given)
         except ValidationError as error:
             first = error.errors()[0]
             names = [

@@ -50,7 +50,10 @@ def classify(
 ) -> None:
     """Print one verdict for each message. With no PATH or --text, read standard input."""
     from spamodds import Classifier
+    from spamodds.model import SHIPPED
 
+    if not model and (lines or (text and not paths)):
+        model = [SHIPPED["text"]]
     classifier = Classifier.load(*model or [], spam_cutoff=spam_cutoff, ham_cutoff=ham_cutoff)
     if feedback:
         classifier = with_feedback(classifier, state_dir, user)
