@@ -1,6 +1,8 @@
-"""Lets a package offer names whose modules are slow to import."""
+"""Ways to make slow imports cost less."""
 
-from collections.abc import Callable, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 
 
@@ -13,3 +15,14 @@ def on_first_use(package: str, homes: Mapping[str, str]) -> Callable[[str], obje
         return getattr(import_module(f"{package}.{homes[name]}"), name)
 
     return find
+
+
+@contextmanager
+def lasting_imports() -> Iterator[None]:
+    """What a command imports lives for good, so the garbage collector need not walk it, now or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -11,6 +11,7 @@ import typer
 from spamodds import defaults
 from spamodds.cli.stores import StateDir, User, with_feedback
 from spamodds.errors import InputError
+from spamodds.lazy import lasting_imports
 
 if TYPE_CHECKING:
     from spamodds import Verdict
@@ -49,8 +50,9 @@ def classify(
     state_dir: StateDir = None,
 ) -> None:
     """Print one verdict for each message. With no PATH or --text, read standard input."""
-    from spamodds import Classifier
-    from spamodds.model import SHIPPED
+    with lasting_imports():
+        from spamodds import Classifier
+        from spamodds.model import SHIPPED
 
     if not model and (lines or (text and not paths)):
         model = [SHIPPED["text"]]
@@ -76,11 +78,11 @@ def _messages(
     texts: list[str], paths: list[Path], lines: bool, failures: list[InputError]
 ) -> Iterator[Sourced]:
     """A path that cannot be read is added to `failures`, so that the others still get their verdicts."""
-    from spamodds.message import mailboxes, plain
-
     for text in texts:
         yield "text", text
     for path in paths:
+        from spamodds.message import mailboxes, plain
+
         try:
             if lines:
                 yield from plain.read_lines(path)

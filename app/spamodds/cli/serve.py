@@ -1,6 +1,5 @@
 """`spamodds serve`, with an option for each setting."""
 
-import gc
 import inspect
 import signal
 import sys
@@ -10,6 +9,7 @@ import typer
 from pydantic import SecretStr
 from pydantic.fields import FieldInfo
 
+from spamodds.lazy import lasting_imports
 from spamodds.settings import Settings
 
 
@@ -19,12 +19,9 @@ def serve(**options: Any) -> None:
     # Both come before the slow imports. The server looks for a pending SIGHUP, so it stays blocked for good.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    # Imports make next to no garbage, and looking for it would take a tenth of the start.
-    gc.disable()
-    from spamodds import server
+    with lasting_imports():
+        from spamodds import server
 
-    gc.freeze()
-    gc.enable()
     server.serve(settings)
 
 
