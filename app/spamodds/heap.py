@@ -4,6 +4,6 @@ import ctypes
 
 
 def trim_heap() -> None:
-    """glibc would keep what old models and large requests took. Other C libraries lack this call."""
+    """glibc would keep what old models and large input took. Other C libraries lack this call."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

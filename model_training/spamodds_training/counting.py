@@ -38,11 +38,12 @@ class Counter:
         self._rounds = method.rounds if method.calibrated and method.variant in WORD_VARIANTS else 0
         self._amounts = np.ceil(rows.worth * UNIT).astype(np.int64)
         self._all = Tally(rows.width)
+        self._all.add(rows.matrix, rows.labels, self._amounts)
+        most_added = self._all.table.max() * GAIN * self._rounds
         if rest:
             self._all.merge(rest)
-        self._all.add(rows.matrix, rows.labels, self._amounts)
         # Counting waits on memory, so a table of half the size is nearly twice as fast.
-        is_narrow = self._all.table.max() * (1 + GAIN * self._rounds) <= np.iinfo(np.int32).max
+        is_narrow = self._all.table.max() + most_added <= np.iinfo(np.int32).max
         self._all.table = self._all.table.astype(np.int32 if is_narrow else np.int64, copy=False)
 
     def count(self, chosen: Mask) -> Counts:

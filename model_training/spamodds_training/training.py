@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from spamodds import Classifier
+from spamodds.heap import trim_heap
 from spamodds.model import Model, save
 from spamodds_training import figures
 from spamodds_training.fit import fit
@@ -44,6 +45,8 @@ def train(
     intake.warn_if_mixed(options.kind)
     records, rest = sample.settle()
     del sample
+    # The fit's threads have heaps of their own, and cannot use what reading has freed.
+    trim_heap()
     rows = records.rows(method.features)
     model, held_out, folds = fit(
         rows, method, rest=rest, threads=workers.cores, track=lambda folds: progress(folds, "Fitting")
