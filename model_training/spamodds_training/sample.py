@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.features import Extractor
+from spamodds.heap import trim_heap
 from spamodds.model import UNIT, Counts, Tally
 from spamodds_training.method import Method
 from spamodds_training.records import Records, join
@@ -66,3 +67,5 @@ class Sample:
         parts, self._parts, self._size = self._parts, [], 0
         while parts:
             self._keep(parts.pop())
+        # The many small parts that are kept would otherwise pin the pages around them.
+        trim_heap()
