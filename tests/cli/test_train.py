@@ -81,7 +81,9 @@ def test_ctrl_c_among_workers_ends_in_one_line_and_no_file(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     command = [sys.executable, "-m", "spamodds", "train", "--spam", "pipe", "--out", "model", "--jobs", "2"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as process:
+    # Tests that run in a shell's background inherit an ignored SIGINT, and would hand it on.
+    heed = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **heed, **pipes) as process:
         with (tmp_path / "pipe").open("wb", buffering=0) as pipe:
             # A write returns once it is read, and this is enough to have started the workers.
             for number in range(700):

@@ -223,6 +223,7 @@ def test_reports_do_not_go_to_a_file_that_was_deleted(base, tmp_path):
 
 @pytest.mark.parametrize("password", ["sec@ret", "sec/ret", "12/secret", "sec ret%"])
 def test_a_password_that_breaks_the_url_is_refused_unseen(password):
+    pytest.importorskip("psycopg", reason="install the [postgres] extra to run this test")
     with pytest.raises(InputError, match="percent") as refusal:
         connect(f"postgresql://ana:{password}@127.0.0.1/mail")
     assert "sec" not in str(refusal.value)
