@@ -35,6 +35,9 @@ def visit(browser):
         return page
 
     yield visit
+    # The page polls, so a stand-in proxy may be halfway through a request. That would fail the next test.
+    for page in context.pages:
+        page.unroute_all(behavior="ignoreErrors")
     context.close()
     assert not faults
 
