@@ -6,6 +6,8 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
+from spamodds.hashing import MIX
+
 PROSE, TERMS = range(2)
 """Prose has words and single symbols. Terms are addresses, host names and the like, with no symbols."""
 
@@ -37,7 +39,7 @@ _UNSPACED = [
 
 def _scrambled(codes: NDArray[np.uint32]) -> NDArray[np.uint64]:
     """SplitMix64's output for each code point."""
-    value = (codes.astype(np.uint64) + 1) * np.uint64(0x9E3779B97F4A7C15)
+    value = (codes.astype(np.uint64) + 1) * MIX
     value = (value ^ value >> 30) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ value >> 27) * np.uint64(0x94D049BB133111EB)
     return (value ^ value >> 31).astype(np.uint64)

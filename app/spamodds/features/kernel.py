@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
 from spamodds.features.alphabets import BLANK, LAST, LOWER_CASE_SHIFT, OPENINGS
+from spamodds.hashing import MIX
 
 Array = NDArray[Any]
 
@@ -25,7 +26,6 @@ HASHES, STARTS, CHARACTERS = range(3)
 """The rows of a scan. Tokens and characters count from 1, with an edge or a blank at each end."""
 
 RADIX = u64(9)
-MIX = u64(0x9E3779B97F4A7C15)
 EDGE = u64(0x2545F4914F6CDD1D)
 
 _STRIDE = 8

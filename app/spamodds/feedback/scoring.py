@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, look_ahead, step
 from spamodds.feedback.tables import Keys, Rows
+from spamodds.hashing import MIX
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
 
@@ -25,7 +26,6 @@ _MOST_KEPT = 6.0
 
 _HASHES = np.frombuffer(hashlib.shake_128().digest(4 * _ROWS * BANDS), "<u4") | 1
 """Odd multipliers with no pattern. Each puts the columns in another order."""
-_MIX = u64(0x9E3779B97F4A7C15)
 _ENOUGH_BANDS = 6
 _RATIOS_PER_LOG = 24
 
@@ -45,7 +45,7 @@ def signatures(indptr: NDArray[np.int64], indices: Keys, family: int, families: 
         for band in range(BANDS):
             key = u64(0)
             for number in range(_ROWS):
-                key = (key + least[band * _ROWS + number]) * _MIX
+                key = (key + least[band * _ROWS + number]) * MIX
             keys[message * BANDS + band] = key >> u64(33)
     return keys
 

@@ -5,6 +5,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
+from spamodds.hashing import MIX
 from spamodds.model.counts import HAM, SPAM, add_counts
 
 Keys = NDArray[np.uint32]
@@ -12,7 +13,6 @@ Rows = NDArray[np.int32]
 
 _KEY = 2
 """A hash table's row holds its two counts and then its key plus one. Row 0 answers for absent keys."""
-_MIX = u64(0x9E3779B97F4A7C15)
 _FULLEST = 0.75
 
 
@@ -54,7 +54,7 @@ class HashTable(Table):
 def _probe(rows: Rows, key: np.uint32) -> u64:
     """The row that holds the key, or else the free one where it belongs."""
     size = u64(len(rows) - 1)
-    place = ((u64(key) * _MIX >> u64(32)) * size >> u64(32)) + u64(1)
+    place = ((u64(key) * MIX >> u64(32)) * size >> u64(32)) + u64(1)
     while rows[place, _KEY] and rows[place, _KEY] != np.int32(key + 1):
         place = place + u64(1) if place < size else u64(1)
     return place

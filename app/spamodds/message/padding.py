@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
+from spamodds.hashing import MIX
 from spamodds.message.characters import BLANK, INVISIBLE, KINDS, Codes, codes_of, text_of
 from spamodds.message.limits import SLICE
 
 _LONGEST_WORD = 64
 """A longer run without blanks counts as several words."""
 _SEEN_BITS = 16
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SPACE = ord(" ")
 
 
@@ -65,13 +65,13 @@ def _squeeze(codes: Codes, kinds: NDArray[np.uint8]) -> Codes:
             continue
         blank = kinds[code] & BLANK
         if size - word_start == _LONGEST_WORD or (blank and size > word_start):
-            if _met_before((previous * _MIXER + word) * _MIXER, seen):
+            if _met_before((previous * MIX + word) * MIX, seen):
                 size = word_start
             word_start, previous, word = size, word, np.uint64(0)
         if not blank:
             out[size] = code
             size += 1
-            word = (word + np.uint64(code)) * _MIXER
+            word = (word + np.uint64(code)) * MIX
             word ^= word >> np.uint64(32)
         elif size and out[size - 1] != _SPACE:
             out[size] = _SPACE
