@@ -16,7 +16,7 @@ from benchmarks.peers.recipe import training as recipe
 from benchmarks.product import train
 from benchmarks.table import Row, print_table
 from spamodds import Classifier
-from spamodds_training.figures import calibration_error
+from spamodds_training.fitting.outcomes import calibration_error
 
 OTHER_TEXTS = ("turkish", "indonesian", "youtube", "mendeley", "korean")
 

@@ -16,7 +16,7 @@ from benchmarks.corpora import Mail, label
 from benchmarks.peers.bogofilter import Bogofilter
 from benchmarks.table import Row
 from spamodds import Classifier, Learner
-from spamodds_training.figures import calibration_error
+from spamodds_training.fitting.outcomes import calibration_error
 from spamodds_training.shipped.__main__ import RECIPES
 from spamodds_training.shipped.build import build
 from spamodds_training.shipped.sources import Folders

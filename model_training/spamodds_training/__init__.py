@@ -7,21 +7,21 @@ from spamodds.lazy import on_first_use
 if TYPE_CHECKING:
     from spamodds_training.estimator import SpamClassifier
     from spamodds_training.evaluation import compare, evaluate, evaluate_model
+    from spamodds_training.measuring.results import Evaluation
+    from spamodds_training.measuring.splits import Split
     from spamodds_training.options import Options
-    from spamodds_training.report import write_report
-    from spamodds_training.results import Evaluation
-    from spamodds_training.splits import Split
+    from spamodds_training.report.page import write_report
     from spamodds_training.training import Trained, train
     from spamodds_training.workers import Workers
 else:
-    # Worker processes import this package, and should not wait for scikit-learn or matplotlib.
+    # Neither `train` nor a worker process should wait for scikit-learn or matplotlib.
     _HOMES = {
-        "Evaluation": "results",
+        "Evaluation": "measuring.results",
         "Options": "options",
         "SpamClassifier": "estimator",
-        "Split": "splits",
+        "Split": "measuring.splits",
         "Workers": "workers",
-        "write_report": "report",
+        "write_report": "report.page",
         **dict.fromkeys(("Trained", "train"), "training"),
         **dict.fromkeys(("compare", "evaluate", "evaluate_model"), "evaluation"),
     }

@@ -15,13 +15,13 @@ from spamodds.features import Kind, kind_of
 from spamodds.model import Model
 from spamodds.model.scoring import Floats
 from spamodds_training.datasets import Example
-from spamodds_training.fit import fit
-from spamodds_training.intake import in_chunks, keyed
+from spamodds_training.fitting.fit import fit
 from spamodds_training.method import Method
 from spamodds_training.options import Options
-from spamodds_training.records import read_records
-from spamodds_training.sample import Sample
-from spamodds_training.seen import digest
+from spamodds_training.reading.intake import in_chunks, keyed
+from spamodds_training.reading.records import read_records
+from spamodds_training.reading.sample import Sample
+from spamodds_training.reading.seen import digest
 from spamodds_training.workers import Workers
 
 

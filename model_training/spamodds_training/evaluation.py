@@ -10,18 +10,18 @@ from spamodds.errors import InputError
 from spamodds.model import VARIANTS, Model
 from spamodds.model.scoring import Floats
 from spamodds.model.variants import WORD_VARIANTS
-from spamodds_training.figures import accuracy
-from spamodds_training.fit import fit
-from spamodds_training.intake import Chunk, Data, Intake
-from spamodds_training.leave_one_out import leave_each_out
+from spamodds_training.fitting.fit import fit
+from spamodds_training.fitting.outcomes import confusion
+from spamodds_training.measuring.leave_one_out import leave_each_out
+from spamodds_training.measuring.results import Evaluation
+from spamodds_training.measuring.splits import Fold, Split
 from spamodds_training.method import Method
 from spamodds_training.options import Options
 from spamodds_training.progress import Progress, silent
-from spamodds_training.records import Records, join, read_records
-from spamodds_training.results import Evaluation
-from spamodds_training.rows import Places, take
-from spamodds_training.sample import Sample
-from spamodds_training.splits import Fold, Split
+from spamodds_training.reading.intake import Chunk, Data, Intake
+from spamodds_training.reading.records import Records, join, read_records
+from spamodds_training.reading.rows import Places, take
+from spamodds_training.reading.sample import Sample
 from spamodds_training.workers import Workers
 
 
@@ -78,9 +78,10 @@ def compare(
             model = _train(records, fold.learned, method, workers)
             scored.append(_test(records, fold, model, split))
             learned = take(records.matrices[method.features], fold.learned)
-            trained.append(accuracy(records.labels[fold.learned], model.probabilities(learned)))
+            trained.append(confusion(records.labels[fold.learned], model.probabilities(learned)).accuracy)
         by_fold = [
-            accuracy(records.labels[fold.tested], one) for fold, one in zip(folds, scored, strict=True)
+            confusion(records.labels[fold.tested], one).accuracy
+            for fold, one in zip(folds, scored, strict=True)
         ]
         evaluations.append(
             Evaluation(

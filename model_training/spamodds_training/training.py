@@ -9,14 +9,14 @@ import numpy as np
 from spamodds import Classifier
 from spamodds.heap import trim_heap
 from spamodds.model import Model, save
-from spamodds_training import figures
-from spamodds_training.fit import fit
-from spamodds_training.intake import Data, Intake
+from spamodds_training.fitting.fit import fit
+from spamodds_training.fitting.outcomes import confusion
+from spamodds_training.measuring.results import Evaluation
 from spamodds_training.options import Options
 from spamodds_training.progress import Progress, silent
-from spamodds_training.records import read_records
-from spamodds_training.results import Evaluation
-from spamodds_training.sample import Sample
+from spamodds_training.reading.intake import Data, Intake
+from spamodds_training.reading.records import read_records
+from spamodds_training.reading.sample import Sample
 from spamodds_training.workers import Workers
 
 
@@ -61,6 +61,6 @@ def train(
         np.arange(len(probabilities)),
         probabilities,
         [model],
-        figures.accuracy(rows.labels, model.probabilities(rows.matrix)),
+        confusion(rows.labels, model.probabilities(rows.matrix)).accuracy,
     )
     return Trained(model, evaluation)

@@ -94,3 +94,11 @@ def test_ctrl_c_among_workers_ends_in_one_line_and_no_file(tmp_path):
         output = process.communicate(timeout=120)
     assert "interrupted" in failure(subprocess.CompletedProcess(command, process.returncode, *output))
     assert process.returncode == 130 and list(tmp_path.iterdir()) == [tmp_path / "pipe"]
+
+
+def test_plain_training_waits_for_no_slow_library(tmp_path):
+    write_table(tmp_path / "data", labelled_texts())
+    environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    imports = run("train", "data", "--out", "model", cwd=tmp_path, env=environment).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "numba" in loaded and not loaded & {"sklearn", "scipy.special", "scipy.sparse", "matplotlib"}

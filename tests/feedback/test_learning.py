@@ -13,7 +13,7 @@ from spamodds import Classifier, InputError, Learner
 from spamodds.feedback import traces, writer
 from spamodds.model import VARIANTS
 from spamodds_training import Options, train
-from spamodds_training.figures import calibration_error
+from spamodds_training.fitting.outcomes import calibration_error
 from tests.feedback.messages import NOTE, PROBES, answers, site_mail, site_mails, site_texts
 from tests.samples import HAM, SPAM, labelled_texts, mail, write_table
 

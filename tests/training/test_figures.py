@@ -5,7 +5,8 @@ import pytest
 
 from spamodds_training import Options, evaluate_model, train
 from spamodds_training.datasets import Example
-from spamodds_training.figures import measure
+from spamodds_training.fitting.outcomes import calibration_error
+from spamodds_training.measuring.figures import measure
 from tests.samples import HAM, SPAM
 from tests.training.examples import examples
 
@@ -51,7 +52,7 @@ def test_spam_caught_at_a_rate_of_false_alarms():
 
 def test_calibration_error():
     labels, probabilities = np.array([1, 1, 1, 0, 0, 0], bool), np.array([0.95] * 4 + [0.05] * 2)
-    assert measure(labels, probabilities)["calibration_error"] == pytest.approx((0.8 + 0.1) / 6)
+    assert calibration_error(labels, probabilities) == pytest.approx((0.8 + 0.1) / 6)
 
 
 def test_a_model_is_measured_on_one_label_alone(classifier):

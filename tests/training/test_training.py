@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 from spamodds.errors import DataError, InputError, SpamoddsError
 from spamodds_training import Options, Workers, train
 from spamodds_training.datasets import Example
-from spamodds_training.fit import fit
+from spamodds_training.fitting.fit import fit
 from spamodds_training.method import Method
-from spamodds_training.seen import RECENT
+from spamodds_training.reading.seen import RECENT
 from tests.samples import HAM, SPAM
 from tests.training.examples import contents, examples
 
@@ -89,7 +89,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_model(many, alone):
 
 
 def test_a_scheduler_that_cannot_be_used(monkeypatch):
-    monkeypatch.setattr("spamodds_training.cluster._WAIT_SECONDS", 1)
+    monkeypatch.setattr("spamodds_training.workers.cluster._WAIT_SECONDS", 1)
     with socket.socket() as deaf, local_cluster(n_workers=0, processes=False) as empty:
         deaf.bind(("127.0.0.1", 0))
         for address, cause in [
@@ -105,7 +105,7 @@ def test_a_scheduler_that_cannot_be_used(monkeypatch):
 @pytest.mark.parametrize("waves", [1, 3])
 def test_a_scheduler_that_is_lost(waves, monkeypatch):
     """With one wave it is missed while results are awaited, and with more when the next is sent."""
-    monkeypatch.setattr("spamodds_training.cluster._WAIT_SECONDS", 1)
+    monkeypatch.setattr("spamodds_training.workers.cluster._WAIT_SECONDS", 1)
     with local_cluster(n_workers=1, processes=False) as cluster:
 
         def naps():
@@ -119,7 +119,9 @@ def test_a_scheduler_that_is_lost(waves, monkeypatch):
 
 def test_a_dask_worker_with_another_version(monkeypatch):
     # This worker runs in the same process, but on another thread.
-    monkeypatch.setattr("spamodds_training.cluster.version", lambda _: threading.current_thread().name)
+    monkeypatch.setattr(
+        "spamodds_training.workers.cluster.version", lambda _: threading.current_thread().name
+    )
     with (
         local_cluster(n_workers=1, processes=False) as cluster,
         pytest.raises(InputError, match="lacks spamodds"),

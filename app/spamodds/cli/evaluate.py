@@ -19,10 +19,11 @@ from spamodds.cli.workbench import (
     workbench_command,
 )
 from spamodds.errors import InputError
+from spamodds.lazy import lasting_imports
 
 if TYPE_CHECKING:
-    from spamodds_training.results import Evaluation
-    from spamodds_training.splits import Split
+    from spamodds_training.measuring.results import Evaluation
+    from spamodds_training.measuring.splits import Split
 
 SplitName = Literal[
     "holdout", "stratified", "kfold", "stratified-kfold", "time", "leave-one-out", "group-kfold", "bootstrap"
@@ -44,7 +45,7 @@ class SplitFlags:
     ] = None
 
     def chosen(self, has_groups: bool) -> "Split":
-        from spamodds_training.splits import Split
+        from spamodds_training.measuring.splits import Split
 
         name = self.split
         if name is None and (self.group_by or has_groups):
@@ -69,8 +70,9 @@ def evaluate(
 ) -> None:
     """Measure a training method on held-out messages, or a finished model."""
     check_outputs([report], [*source.paths, *(model or ())])
-    from spamodds import Classifier
-    from spamodds_training import evaluation
+    with lasting_imports():
+        from spamodds import Classifier
+        from spamodds_training import evaluation
 
     if model or shipped:
         given = {
@@ -90,7 +92,7 @@ def evaluate(
         )
     figures = _as_json(results) if as_json else _as_text(results)
     if report:
-        from spamodds_training.report import write_report
+        from spamodds_training.report.page import write_report
 
         write_report(results, report)
     print(figures)
@@ -112,6 +114,6 @@ def _as_json(results: list["Evaluation"]) -> str:
 
 
 def _as_text(results: list["Evaluation"]) -> str:
-    from spamodds_training.terminal import as_text
+    from spamodds_training.report.terminal import in_full
 
-    return as_text(results, in_full=True)
+    return in_full(results)

@@ -17,6 +17,7 @@ from spamodds.cli.workbench import (
     check_outputs,
     workbench_command,
 )
+from spamodds.lazy import lasting_imports
 
 
 @workbench_command
@@ -30,18 +31,19 @@ def train(
 ) -> None:
     """Train a model, print its held-out figures and write it to a file."""
     check_outputs([out, report], source.paths)
-    from spamodds_training import training
+    with lasting_imports():
+        from spamodds_training import training
 
     trained = training.train(source.examples(), method.options(), workers=work.workers(), progress=track)
     name, evaluation = trained.model.name, trained.evaluation
     if as_json:
         figures = json.dumps({"model": name, **evaluation.as_dict()}, indent=2)
     else:
-        from spamodds_training.terminal import as_text
+        from spamodds_training.report.terminal import in_outline
 
-        figures = f"{as_text([evaluation], in_full=False)}\n\nWrote {name} to {out}"
+        figures = f"{in_outline(evaluation)}\n\nWrote {name} to {out}"
     if report:
-        from spamodds_training.report import render
+        from spamodds_training.report.page import render
 
         write_atomically(report, render([evaluation]))
     trained.save(out)

@@ -1,8 +1,6 @@
 """The options and the manners that `train` and `evaluate` share."""
 
-import atexit
 import functools
-import gc
 import inspect
 import os
 import sys
@@ -23,11 +21,10 @@ if TYPE_CHECKING:
 
 Variant = Literal["multinomial", "bernoulli", "complement", "gaussian", "categorical"]
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as one JSON object.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print every figure, as one JSON object.")]
 Report = Annotated[Path | None, typer.Option(help="Also write an HTML report.", metavar="FILE.html")]
 
 _INTERRUPTED = 130
-_OBJECTS_A_COLLECTION = 100_000
 
 
 def panel(name: str) -> Callable[..., Any]:
@@ -119,15 +116,11 @@ def workbench_command(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**given: Any) -> None:
         grouped = {name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups}
-        # Rows make no cycles, and looking for them at the usual pace takes a sixth of the time.
-        gc.set_threshold(_OBJECTS_A_COLLECTION)
         try:
             command(**given, **grouped)
         except KeyboardInterrupt:
             print("spamodds: interrupted; no partial file was written", file=sys.stderr)
             raise typer.Exit(_INTERRUPTED) from None
-        # Python would search all of scikit-learn's and Numba's objects for cycles on its way out.
-        atexit.register(gc.freeze)
 
     parameters = [part for name, one in own.items() for part in fields.get(name, {name: one}).values()]
     run.__signature__ = inspect.Signature(  # type: ignore[attr-defined]

@@ -1,5 +1,1 @@
-"""An evaluation as one self-contained HTML page."""
-
-from spamodds_training.report.page import render, write_report
-
-__all__ = ["render", "write_report"]
+"""An evaluation as text for the terminal, or as one self-contained HTML page."""

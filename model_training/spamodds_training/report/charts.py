@@ -14,8 +14,8 @@ from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve, roc_curve
 
+from spamodds_training.measuring.results import Evaluation
 from spamodds_training.report.findings import errors_at
-from spamodds_training.results import Evaluation
 
 _HAM, _SPAM, _GREY = "#2a6fb0", "#d1541f", "#8a929b"
 _LINES = (("#1d2733", "-"), (_HAM, "-"), ("#e0a100", ":"), ("#2f9160", "-"), ("#9a56b5", "-"))

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spamodds import Classifier
-from spamodds_training.results import Evaluation
-from spamodds_training.tables import Table, shown
+from spamodds_training.measuring.results import Evaluation
+from spamodds_training.report.tables import Table, shown
 
 _CUTOFFS = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.999)
 _PRICES = (1, 10, 100)

@@ -7,9 +7,8 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from spamodds.atomic import write_atomically
-from spamodds_training import tables
-from spamodds_training.report import charts, findings
-from spamodds_training.results import Evaluation
+from spamodds_training.measuring.results import Evaluation
+from spamodds_training.report import charts, findings, tables
 
 
 def render(evaluations: Sequence[Evaluation]) -> bytes:

@@ -14,9 +14,9 @@ from spamodds.model import UNIT, Calibration, Card, Counts, Model, Tally, scorin
 from spamodds.model.scoring import SCALED, Floats
 from spamodds.model.variants import weigh
 from spamodds.verdict import LABELS, Cutoffs
-from spamodds_training import figures
-from spamodds_training.calibrator import fit_calibrator, log_odds
-from spamodds_training.rows import Mask
+from spamodds_training.fitting.calibrator import fit_calibrator, log_odds
+from spamodds_training.measuring import figures
+from spamodds_training.reading.rows import Mask
 from spamodds_training.shipped.sources import Folders, Sample, Source
 
 SPAM_SHARE = 0.1

@@ -12,7 +12,7 @@ from spamodds.features import Extractor
 from spamodds.heap import trim_heap
 from spamodds.model import UNIT, Counts, Tally
 from spamodds_training.method import Method
-from spamodds_training.records import Records, join
+from spamodds_training.reading.records import Records, join
 
 _RECORD_BYTES = 400
 """About what a record takes besides its features."""

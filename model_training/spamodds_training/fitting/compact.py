@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from spamodds.compiled import kernel
 from spamodds.model import Counts
-from spamodds_training.rows import Rows
+from spamodds_training.reading.rows import Rows
 
 
 class Compact:

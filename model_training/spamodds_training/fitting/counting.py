@@ -9,16 +9,16 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from spamodds.compiled import kernel, look_ahead, step
 from spamodds.model import UNIT, Counts, Tally
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import KNOWN, SCORE, Floats
 from spamodds.model.variants import WORD_VARIANTS, smoothing
-from spamodds_training.calibrator import are_enough, fit_calibrator, log_odds
+from spamodds_training.fitting.calibrator import are_enough, fit_calibrator, log_odds
+from spamodds_training.fitting.logistic import expit
 from spamodds_training.method import Method
-from spamodds_training.rows import Mask, Rows
+from spamodds_training.reading.rows import Mask, Rows
 
 GAIN = 8
 """The most that one round adds to a message, as a multiple of its worth."""

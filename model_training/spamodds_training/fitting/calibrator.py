@@ -2,10 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 
 from spamodds.model import Calibration, scoring
 from spamodds.model.scoring import LENGTH, SCALED, Floats
+from spamodds_training.fitting.logistic import fit_logistic
 
 _MIN_MESSAGES = 10
 """With fewer of either label, held-out scores are noise, and fixed, cautious slopes serve better."""
@@ -37,17 +37,16 @@ def fit_calibrator(
     terms = scoring.terms(evidence.reshape(-1, 2)).reshape(-1, families, 3)
     used = np.zeros((families, 3), np.bool_)
     used[:, SCALED], used[:, LENGTH] = True, by_length
-    fitted = LogisticRegression(solver="newton-cholesky", warm_start=True)
-    fitted.intercept_ = np.array([start.intercept if start else 0.0])
+    intercept = start.intercept if start else 0.0
     slopes[used] = np.array(start.slopes)[used] if start else 0
     while used.any():
-        fitted.coef_ = slopes[None, used]
-        slopes[used] = fitted.fit(terms[:, used], labels, worth).coef_[0]
+        guess = np.append(slopes[used], intercept)
+        *slopes[used], intercept = fit_logistic(terms.transpose(1, 2, 0)[used], labels, worth, guess).tolist()
         # Families overlap, so one can come out negative. Then a spam word would speak for ham: leave it out.
         backwards = slopes[:, SCALED] < 0
         if not backwards.any():
             # Rounding hides the last bits, which differ between BLAS builds.
-            return Calibration(intercept=round(fitted.intercept_[0], 5), slopes=slopes.round(5).tolist())
+            return Calibration(intercept=round(intercept, 5), slopes=slopes.round(5).tolist())
         used[backwards, SCALED], slopes[backwards, SCALED] = False, 0
     prior = worth[labels].sum() / worth[~labels].sum()
     return Calibration(intercept=round(np.log(prior), 5), slopes=slopes.tolist())

@@ -3,9 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from spamodds_training.results import Evaluation
+from spamodds_training.measuring.results import Evaluation
 
 _SMALLEST_P = 2.2e-16
+_HEADLINE = {
+    "training_accuracy": "Training accuracy",
+    "accuracy": "Held-out accuracy",
+    "roc_auc": "ROC AUC",
+    "pr_auc": "PR AUC",
+    "log_loss": "Log loss",
+    "calibration_error": "Calibration error",
+}
 
 Figures = dict[str, Any]
 
@@ -63,14 +71,11 @@ def longest(figures: Figures) -> Table:
 
 
 def _headline(figures: Figures) -> dict[str, float | None]:
+    """Of an outline, those that it has."""
+    caught = figures.get("spam_caught", {})
     return {
-        "Training accuracy": figures["training_accuracy"],
-        "Held-out accuracy": figures["accuracy"],
-        "ROC AUC": figures["roc_auc"],
-        "PR AUC": figures["pr_auc"],
-        "Log loss": figures["log_loss"],
-        "Calibration error": figures["calibration_error"],
-        **{f"Spam caught at {share} false alarms": value for share, value in figures["spam_caught"].items()},
+        **{title: figures[key] for key, title in _HEADLINE.items() if key in figures},
+        **{f"Spam caught at {share} false alarms": value for share, value in caught.items()},
     }
 
 

@@ -9,7 +9,7 @@ from spamodds.features import Matrix
 from spamodds.model import UNIT, Counts, Model, Tally, scoring
 from spamodds.model.scoring import Floats
 from spamodds.model.variants import WORD_VARIANTS, Integers, Weights, weigh, weigh_words
-from spamodds_training.rows import Mask
+from spamodds_training.reading.rows import Mask
 
 Without = Callable[[Integers, Integers, Integers], Weights]
 """From one message's places in the counts, what it added there, and what it added to the number of

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from spamodds.features import Extractor, Matrix, read_as
 from spamodds.features.kinds import as_text
 from spamodds.message import Message, parse
-from spamodds_training.intake import Chunk
-from spamodds_training.rows import Mask, Places, Rows, stack, take
+from spamodds_training.reading.intake import Chunk
+from spamodds_training.reading.rows import Mask, Places, Rows, stack, take
 from spamodds_training.workers import Workers
 
 EXCERPT = 400

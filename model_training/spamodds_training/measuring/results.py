@@ -7,12 +7,11 @@ from typing import Any
 
 from spamodds.model import Model
 from spamodds.model.scoring import Floats
-from spamodds_training import figures
-from spamodds_training.checks import data_checks
-from spamodds_training.dependence import dependent_features
-from spamodds_training.intake import Intake
-from spamodds_training.records import Records
-from spamodds_training.rows import Mask, Places
+from spamodds_training.fitting import outcomes
+from spamodds_training.measuring.checks import data_checks
+from spamodds_training.reading.intake import Intake
+from spamodds_training.reading.records import Records
+from spamodds_training.reading.rows import Mask, Places
 
 
 @dataclass(frozen=True)
@@ -35,21 +34,34 @@ class Evaluation:
         return self.records.labels[self.tested]
 
     @cached_property
-    def figures(self) -> dict[str, Any]:
-        """With too few messages to hold any out, only `accuracy` is there, as None."""
-        return {
+    def outline(self) -> dict[str, Any]:
+        """The figures that take only counting. With no message held out, `accuracy` is None."""
+        found = {
             "name": self.name,
             "split": self.split,
             "rows_read": self.intake.rows_read,
             "tested": len(self.tested),
             "training_accuracy": self.training_accuracy,
             "fold_accuracies": list(self.fold_accuracies),
-            **(figures.measure(self.labels, self.probabilities) if len(self.tested) else {"accuracy": None}),
-            "checks": data_checks(self.intake, self.records),
+            "accuracy": None,
         }
+        if len(self.tested):
+            cells = outcomes.confusion(self.labels, self.probabilities)
+            found["accuracy"], found["confusion_matrix"] = cells.accuracy, cells._asdict()
+            found["calibration_error"] = outcomes.calibration_error(self.labels, self.probabilities)
+        return found | {"checks": data_checks(self.intake, self.records)}
+
+    @cached_property
+    def figures(self) -> dict[str, Any]:
+        """The outline, and every other figure."""
+        from spamodds_training.measuring.figures import measure  # slow to import
+
+        return self.outline | (measure(self.labels, self.probabilities) if len(self.tested) else {})
 
     @cached_property
     def dependent_features(self) -> dict[str, list[dict[str, Any]]]:
+        from spamodds_training.measuring.dependence import dependent_features  # slow to import
+
         by_kind = {model.card.kind: model for model in self.models}
         return dependent_features(
             self.intake.specimens, by_kind.get(self.intake.kind, self.models[0]).card.features

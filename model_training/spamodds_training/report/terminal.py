@@ -3,22 +3,31 @@
 import textwrap
 from collections.abc import Sequence
 
-from spamodds_training import tables
-from spamodds_training.results import Evaluation
-from spamodds_training.tables import Table
+from spamodds_training.measuring.results import Evaluation
+from spamodds_training.report import tables
+from spamodds_training.report.tables import Table
 
 _LONGEST_CELL = 70
 
 
-def as_text(evaluations: Sequence[Evaluation], in_full: bool) -> str:
+def in_outline(evaluation: Evaluation) -> str:
+    figures = evaluation.outline
+    shown = [tables.headline(figures), tables.confusion(figures)] if figures["tested"] else []
+    return _page([evaluation], shown)
+
+
+def in_full(evaluations: Sequence[Evaluation]) -> str:
     """Several are set side by side."""
-    first, figures = evaluations[0], evaluations[0].figures
-    shown = [tables.data(figures), tables.conflicts(figures)]
     if len(evaluations) > 1:
-        shown.append(tables.comparison(evaluations))
-    elif figures["tested"]:
-        shown += [tables.headline(figures), tables.classes(figures), tables.confusion(figures)]
-        shown += [tables.caret(figures), *tables.dependence(first)] if in_full else []
+        return _page(evaluations, [tables.comparison(evaluations)])
+    makers = (tables.headline, tables.classes, tables.confusion, tables.caret)
+    first = evaluations[0]
+    return _page(evaluations, [*(make(first.figures) for make in makers), *tables.dependence(first)])
+
+
+def _page(evaluations: Sequence[Evaluation], figures: Sequence[Table]) -> str:
+    first = evaluations[0]
+    shown = [tables.data(first.outline), tables.conflicts(first.outline), *figures]
     heading = f"Measured: {', '.join(one.name for one in evaluations)}\nSplit: {first.split}"
     return "\n\n".join([heading, *(_render(table) for table in shown if table.rows)])
 

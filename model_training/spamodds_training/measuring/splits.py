@@ -13,9 +13,9 @@ from sklearn import model_selection
 from sklearn.utils import resample
 
 from spamodds.errors import DataError, InputError
-from spamodds_training.near_duplicates import clusters
-from spamodds_training.records import Records
-from spamodds_training.rows import Places
+from spamodds_training.measuring.near_duplicates import clusters
+from spamodds_training.reading.records import Records
+from spamodds_training.reading.rows import Places
 
 _CUTS = ("holdout", "stratified", "time")
 _FOLDED = ("kfold", "stratified-kfold", "group-kfold", "leave-one-out", "bootstrap", "time")

@@ -1,26 +1,25 @@
 """Rows to a model: score each fold with the others' counts, calibrate on that, then count everything."""
 
-import warnings
+import math
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
-from sklearn.model_selection import StratifiedKFold
 
 from spamodds.errors import DataError
 from spamodds.features import Extractor
 from spamodds.model import UNIT, Calibration, Counts, Model, scoring
 from spamodds.model.scoring import SCORE, Floats
 from spamodds.model.variants import WORD_VARIANTS, weigh
-from spamodds_training import figures
-from spamodds_training.calibrator import are_enough, fit_calibrator, log_odds
-from spamodds_training.compact import Compact
-from spamodds_training.counting import Counter
+from spamodds_training.fitting import outcomes
+from spamodds_training.fitting.calibrator import are_enough, fit_calibrator, log_odds
+from spamodds_training.fitting.compact import Compact
+from spamodds_training.fitting.counting import Counter
+from spamodds_training.fitting.logistic import expit
 from spamodds_training.method import Method
-from spamodds_training.rows import Mask, Rows, take
+from spamodds_training.reading.rows import Mask, Rows, take
 
 _FOLDS = 5
 
@@ -66,19 +65,16 @@ def fit(
     fold_count = min(_FOLDS, *np.bincount(rows.labels, minlength=2).tolist())
     if fold_count < 2 or not (measured or method.calibrated):
         fold_count = 0
-    with warnings.catch_warnings():
-        # On scores that say nothing, the calibrator's solver falls back on another, and tells at length.
-        warnings.filterwarnings("ignore", module=r"sklearn\.linear_model")
-        counts, folds = _count_and_score(rows, rest, method, fold_count, threads, track)
-        held_out = _held_out_probabilities(rows, folds, method) if measured and fold_count else None
-        everything = np.ones(len(rows.labels), np.bool_)
-        calibration = _calibrate(rows, folds.evidence, everything, method) if method.calibrated else None
+    counts, folds = _count_and_score(rows, rest, method, fold_count, threads, track)
+    everything = np.ones(len(rows.labels), np.bool_)
+    calibration = _calibrate(rows, folds.evidence, everything, method) if method.calibrated else None
+    held_out = _held_out_probabilities(rows, folds, method, calibration) if measured and fold_count else None
     if method.min_count > 1 and int(counts.features.sum(axis=1).max()) < method.min_count * UNIT:
         raise DataError(f"no word stands {method.min_count:,} times in the data; lower --min-count")
     learned = {
         "messages": {"spam": spam, "ham": ham},
         "calibration": calibration,
-        "evaluation": {} if held_out is None else figures.summary(rows.labels, held_out),
+        "evaluation": {} if held_out is None else outcomes.for_card(rows.labels, held_out),
     }
     return Fitted(Model(method.card().model_copy(update=learned), counts), held_out, fold_count)
 
@@ -115,28 +111,35 @@ def _count_and_score(
 
 
 def _assign_folds(labels: Mask, fold_count: int) -> NDArray[np.int64]:
-    folds = np.zeros(len(labels), np.int64)
-    if fold_count:
-        splitter = StratifiedKFold(fold_count, shuffle=True, random_state=0)
-        for fold, (_, held) in enumerate(splitter.split(labels, labels)):
-            folds[held] = fold
+    """Deal out the fold numbers evenly, and shuffle them within each label."""
+    folds, chance = np.zeros(len(labels), np.int64), np.random.RandomState(0)
+    dealt, first = np.arange(len(labels)) % max(fold_count, 1), labels == labels[0]
+    for own, numbers in zip((first, ~first), np.split(dealt, [first.sum()]), strict=True):
+        folds[own] = chance.permutation(np.sort(numbers))
     return folds
 
 
-def _calibrate(rows: Rows, evidence: Floats, chosen: Mask, method: Method) -> Calibration:
+def _logit(share: float) -> float:
+    return math.log(share / (1 - share))
+
+
+def _calibrate(
+    rows: Rows, evidence: Floats, chosen: Mask, method: Method, start: Calibration | None = None
+) -> Calibration:
     labels, worth = rows.labels[chosen], rows.worth[chosen]
-    calibration = fit_calibrator(evidence[chosen], labels, worth, method.by_length)
+    calibration = fit_calibrator(evidence[chosen], labels, worth, method.by_length, start)
     if method.prior is None:
         return calibration
     # By Bayes' rule, a new prior moves every log odds by the same amount.
-    shift = logit(method.prior) - (logit(np.average(labels, weights=worth)) if are_enough(labels) else 0)
+    shift = _logit(method.prior) - (_logit(np.average(labels, weights=worth)) if are_enough(labels) else 0)
     return calibration.model_copy(update={"intercept": round(float(calibration.intercept + shift), 5)})
 
 
-def _held_out_probabilities(rows: Rows, folds: _Folds, method: Method) -> Floats:
+def _held_out_probabilities(rows: Rows, folds: _Folds, method: Method, guess: Calibration | None) -> Floats:
     """Each fold is calibrated on the other folds' scores, lest the figures flatter the calibrator."""
     result = folds.biases + folds.evidence[..., SCORE].sum(axis=1)
     for fold in range(folds.numbers.max() + 1) if method.calibrated else ():
         held = folds.numbers == fold
-        result[held] = log_odds(_calibrate(rows, folds.evidence, ~held, method), folds.evidence[held])
+        calibration = _calibrate(rows, folds.evidence, ~held, method, guess)
+        result[held] = log_odds(calibration, folds.evidence[held])
     return np.where(np.diff(rows.matrix.bounds), expit(result), 0)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from spamodds.errors import DataError
 from spamodds.features import Kind, kind_of
 from spamodds_training.datasets import Example, read_examples
-from spamodds_training.seen import DIGEST_BYTES, Seen, digest
+from spamodds_training.reading.seen import DIGEST_BYTES, Seen, digest
 
 Data = str | os.PathLike[str] | Iterable[Example]
 """The path of a table, a folder or an archive; or examples, as from `read_examples`."""

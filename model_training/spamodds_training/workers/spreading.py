@@ -10,8 +10,8 @@ from joblib import cpu_count, delayed
 
 from spamodds.errors import InputError
 from spamodds.features import FAMILIES, Kind
-from spamodds_training.cluster import Cluster, cluster_at
-from spamodds_training.pools import Processes, Wave
+from spamodds_training.workers.cluster import Cluster, cluster_at
+from spamodds_training.workers.pools import Processes, Wave
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 from spamodds.errors import InputError, SpamoddsError
-from spamodds_training.pools import Wave, start_wave
+from spamodds_training.workers.pools import Wave, start_wave
 
 _WAIT_SECONDS = 10
 _GLANCE_SECONDS = 0.2

@@ -1,0 +1,1 @@
+"""Splits, figures and data checks."""
