@@ -21,14 +21,19 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, dispatcher)
 
 
-def step(function: _Function) -> _Function:
+def step(function: _Function, **options: Any) -> _Function:
     """Compile a named step of a kernel. It is inlined, and may not allocate.
 
     Without Numba's reference counting, passing arrays to a step costs nothing.
     """
     # Only kernels call a step, and a wrapper for Python would take as long to compile as the step itself.
-    bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False, **bare)(function))
+    bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(_Function, numba.njit(error_model="numpy", forceinline=True, **bare, **options)(function))
+
+
+def summing_step(function: _Function) -> _Function:
+    """A step whose floats may be added in any order, and so several at once."""
+    return step(function, fastmath={"reassoc"})
 
 
 def _prefetch(_: Any, table: Any, row: Any) -> Any:

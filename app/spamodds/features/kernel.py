@@ -118,12 +118,13 @@ def _drop_repeats(columns: Array, seen: Array, stamp: u64) -> u64:
     for number in range(len(columns)):
         column = u64(columns[u64(number)])
         entry, slot = stamp | column, column & mask
+        difference = seen[slot] ^ entry
         # One comparison, nearly always false, for "taken, and by another column".
-        while (seen[slot] ^ entry) - _ONE < _COLUMN_MASK:
+        while difference - _ONE < _COLUMN_MASK:
             slot = slot + (column >> u64(7) | _ONE) & mask
-        columns[kept] = column
-        kept += u64(seen[slot] != entry)
-        seen[slot] = entry
+            difference = seen[slot] ^ entry
+        seen[slot], columns[kept] = entry, column
+        kept += u64(difference != 0)
     return kept
 
 

@@ -1,11 +1,13 @@
 """The compiled scoring steps: matrix times weights, then calibration."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from spamodds.compiled import kernel, look_ahead, step
+from spamodds.compiled import kernel, step, summing_step
 
 Floats = NDArray[np.float64]
 
@@ -15,20 +17,42 @@ SCORE, KNOWN = range(2)
 RAW, SCALED, LENGTH = range(3)
 """The calibrator's terms for one family."""
 
+_WINDOW, _STRIDE = u64(2048), u64(32)
+_NO_WEIGHT = np.float32(0)
+
 
 @kernel
 def product(indptr: NDArray[np.int64], indices: NDArray[np.uint32], weights: NDArray[np.float32]) -> Floats:
-    """Return the evidence of each row of a matrix."""
+    """Return the evidence of each row of a matrix.
+
+    Few weights are in a cache. They are fetched a window at a time, in a loop that no row's end interrupts.
+    """
     evidence = np.empty((len(indptr) - 1, 2))
+    size = _WINDOW
     for row in range(len(evidence)):
-        score, known = 0.0, 0
-        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            look_ahead(weights, indices, entry)
-            weight = weights[indices[entry]]
-            score += weight
-            known += weight != 0
-        evidence[row, SCORE], evidence[row, KNOWN] = score, known
+        size = max(size, u64(indptr[row + 1] - indptr[row]))
+    window = np.empty(np.int64(size + _STRIDE), np.float32)
+    start = end = u64(0)
+    for row in range(len(evidence)):
+        first, last = u64(indptr[row]), u64(indptr[row + 1])
+        if last > end:
+            start, end = first, min(first + size, u64(indptr[-1]))
+            for place in range(end - start):
+                window[place] = weights[indices[start + place]]
+        evidence[row, SCORE], evidence[row, KNOWN] = _add_up(window, first - start, last - first)
     return evidence
+
+
+@summing_step
+def _add_up(window: NDArray[Any], first: u64, count: u64) -> tuple[float, int]:
+    score, known = 0.0, 0
+    # A loop over whole strides has no remainder to mispredict.
+    for place in range((count + _STRIDE - u64(1)) // _STRIDE * _STRIDE):
+        weight = window[first + place]
+        weight = weight if place < count else _NO_WEIGHT
+        score += weight
+        known += weight != 0
+    return score, known
 
 
 @step
