@@ -18,7 +18,7 @@ from spamodds.model.scoring import Floats
 from spamodds.verdict import Cutoffs, Verdict, Verdicts
 
 # A long batch is scored this many messages at a time, so that its matrix stays in the processor's cache.
-_BLOCK: dict[Kind, int] = {"text": 512, "email": 64}
+_BLOCK: dict[Kind, int] = {"text": 1024, "email": 64}
 
 
 class Classifier:
@@ -59,22 +59,20 @@ class Classifier:
         if isinstance(messages, str | bytes):
             raise InputError("predict_many takes a sequence of messages; for one message, call predict")
         contents = messages if isinstance(messages, list) else list(messages)
-        probabilities = np.empty(len(contents))
-        names = [self._by_kind["text"].name] * len(contents)
+        probabilities, is_mail = np.empty(len(contents)), np.zeros(len(contents), np.uint8)
         for start in range(0, len(contents), _BLOCK["text"]):
             block = slice(start, start + _BLOCK["text"])
             if only_texts(texts := contents[block]):
                 probabilities[block] = self._score(self._by_kind["text"], texts)
                 continue
-            kinds = np.array([kind_of(content) for content in texts])
+            is_mail[block] = [kind_of(content) == "email" for content in texts]
             for kind, model in self._by_kind.items():
-                places = (np.flatnonzero(kinds == kind) + start).tolist()
+                places = (np.flatnonzero(is_mail[block] == (kind == "email")) + start).tolist()
                 for first in range(0, len(places), _BLOCK[kind]):
                     part = places[first : first + _BLOCK[kind]]
                     probabilities[part] = self._score(model, [contents[place] for place in part])
-                for place in places:
-                    names[place] = model.name
-        return Verdicts(probabilities, names, self._cutoffs(threshold))
+        names = self._by_kind["text"].name, self._by_kind["email"].name
+        return Verdicts(probabilities, is_mail, names, self._cutoffs(threshold))
 
     def explain(
         self, message: Content, *, threshold: float | None = None, clues: int = defaults.CLUES

@@ -37,8 +37,7 @@ class Read:
     headers: list[str]
 
 
-@dataclass(slots=True)
-class Explanation(Verdict):
+class Explanation(Verdict, gc=True):
     clues: list[Clue]
     """The strongest first."""
     read: Read

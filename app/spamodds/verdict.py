@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, overload
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from spamodds.errors import InputError
@@ -13,8 +14,8 @@ Label = Literal["ham", "unsure", "spam"]
 LABELS: tuple[Label, ...] = ("ham", "unsure", "spam")
 
 
-@dataclass(slots=True)
-class Verdict:
+# A dataclass takes four times as long to make, which is a quarter of the time that scoring a text does.
+class Verdict(Struct, gc=False):
     label: Label
     is_spam: bool
     spam_probability: float
@@ -53,16 +54,24 @@ class Cutoffs:
 class Verdicts(Sequence[Verdict]):
     """The verdicts on a batch, in order. Each `Verdict` is made when it is asked for."""
 
-    __slots__ = ("cutoffs", "models", "probabilities")
+    __slots__ = ("cutoffs", "is_mail", "models", "probabilities")
 
-    def __init__(self, probabilities: NDArray[np.float64], models: list[str], cutoffs: Cutoffs) -> None:
+    def __init__(
+        self,
+        probabilities: NDArray[np.float64],
+        is_mail: NDArray[np.uint8],
+        models: tuple[str, str],
+        cutoffs: Cutoffs,
+    ) -> None:
         self.probabilities = probabilities
         """Every message's `spam_probability`."""
+        self.is_mail = is_mail
         self.models = models
+        """The names of the model for texts, and of the model for mail."""
         self.cutoffs = cutoffs
 
     def __len__(self) -> int:
-        return len(self.models)
+        return len(self.probabilities)
 
     @overload
     def __getitem__(self, index: int) -> Verdict: ...
@@ -70,14 +79,17 @@ class Verdicts(Sequence[Verdict]):
     def __getitem__(self, index: slice) -> "Verdicts": ...
     def __getitem__(self, index: int | slice) -> "Verdict | Verdicts":
         if isinstance(index, slice):
-            return Verdicts(self.probabilities[index], self.models[index], self.cutoffs)
-        return self.cutoffs.verdict(self.probabilities.item(index), self.models[index])
+            return Verdicts(self.probabilities[index], self.is_mail[index], self.models, self.cutoffs)
+        return self.cutoffs.verdict(self.probabilities.item(index), self.models[self.is_mail[index]])
 
     def __iter__(self) -> Iterator[Verdict]:
-        labels = np.array(LABELS, object)[self.cutoffs.rank(self.probabilities)]
-        return map(
-            Verdict, labels.tolist(), (labels == "spam").tolist(), self.probabilities.tolist(), self.models
+        ranks = self.cutoffs.rank(self.probabilities)
+        labels, models = (
+            np.array(LABELS, object).take(ranks),
+            np.array(self.models, object).take(self.is_mail),
         )
+        columns = labels, ranks == LABELS.index("spam"), self.probabilities, models
+        return map(Verdict, *(column.tolist() for column in columns))
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Sequence) else NotImplemented

@@ -9,12 +9,12 @@ import random
 import shutil
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import count, cycle
 from pathlib import Path
 
 import orjson
 import uvloop
+from msgspec.structs import asdict
 
 from benchmarks.bench import Bench
 from benchmarks.corpora import as_table, label

@@ -3,11 +3,11 @@ import json
 import shutil
 import socket
 import subprocess
-from dataclasses import asdict
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
 from spamodds import Classifier, compose
 from tests.running import serving
@@ -84,10 +84,12 @@ def test_threshold_gives_a_two_way_answer(server):
         ("/predict", b'{"text": "a"', FORM, 422, "not valid JSON"),
         ("/predict", b"hello", JSON, 422, "not valid JSON"),
         ("/predict", b'{"text": "\xff"}', JSON, 422, "UTF-8"),
-        ("/predict", b'{"text": "\\ud800"}', JSON, 422, "escape"),
-        ("/predict", b"[" * 200_000, {}, 422, "recursion"),
-        ("/predict", b'["a"]', {}, 422, "should be an object"),
-        ("/predict", b'{"text": 5}', {}, 422, '"text": should be a valid string'),
+        ("/predict", b'{"text": "\\ud800"}', JSON, 422, "surrogate"),
+        ("/predict", b'{"text": "\\ud800 alone"}', JSON, 422, "surrogate"),
+        ("/predict", b"[" * 200_000, {}, 422, "got `array`"),
+        ("/predict", b'{"unknown": ' + b"[" * 200_000, {}, 422, "recursion"),
+        ("/predict", b'["a"]', {}, 422, "the body: Expected `object`, got `array`"),
+        ("/predict", b'{"text": 5}', {}, 422, "text: Expected `str | null`, got `int`"),
         ("/predict", b'{"txt": "a"}', {}, 422, "exactly one of"),
         ("/predict", b'{"text": "a", "email": "b"}', {}, 422, "exactly one of"),
         ("/predict", b'{"email": "a", "subject": "b"}', {}, 422, 'go with "text"'),
@@ -96,9 +98,9 @@ def test_threshold_gives_a_two_way_answer(server):
         ("/predict?threshold=nan", b'{"text": "a"}', {}, 422, "threshold"),
         ("/predict", b"--x", {"content-type": "multipart/form-data; boundary=x"}, 415, "--data-binary"),
         ("/predict", b"\x1f\x8b", {"content-encoding": "gzip"}, 415, "compressed"),
-        ("/batch", b'{"text": "a"}', {}, 422, '"messages"'),
-        ("/batch", b'{"messages": ["a", "b", 5]}', {}, 422, "messages[2]: should be a string or an object"),
-        ("/batch", b'{"messages": ["a", {"text": []}]}', {}, 422, 'messages[1]: "text" should be'),
+        ("/batch", b'{"text": "a"}', {}, 422, "missing required field `messages`"),
+        ("/batch", b'{"messages": ["a", "b", 5]}', {}, 422, "messages[2]: Expected `str | object`"),
+        ("/batch", b'{"messages": ["a", {"text": []}]}', {}, 422, "messages[1].text: Expected `str"),
         ("/batch", b'{"messages": ["a", {}]}', {}, 422, "messages[1]: a message needs"),
         ("/batch", b'{"messages": [%b""]}' % (b'"",' * 10_000), {}, 413, "10,000 messages"),
         ("/batch", b'{"messages": [%b0]}' % (b"0," * 3_000_000), {}, 413, "10,000 messages"),

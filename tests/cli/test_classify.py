@@ -1,7 +1,7 @@
 import json
-from dataclasses import asdict
 
 import pytest
+from msgspec.structs import asdict
 
 from spamodds import Classifier
 from tests.samples import HAM, SPAM, mail, run

@@ -7,9 +7,9 @@ import re
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
+from msgspec import DecodeError, Meta, Struct, ValidationError
+from msgspec.json import Decoder
 from numpy.typing import NDArray
-from pydantic import Field, TypeAdapter, ValidationError, with_config
-from typing_extensions import TypedDict
 
 from spamodds.api.lean import Call
 from spamodds.api.statuses import UnsupportedBodyError
@@ -21,32 +21,33 @@ from spamodds.message import compose
 _Shape = TypeVar("_Shape")
 
 
-@with_config(cache_strings="keys")
-class JsonMessage(TypedDict, total=False):
+class JsonMessage(Struct, gc=False):
     """Give one of `text`, `email` and `email_base64`."""
 
     text: Annotated[
-        str | None, Field(description="A text. With `subject` or `sender` it is scored as an e-mail.")
-    ]
-    subject: str | None
-    sender: str | None
-    email: Annotated[str | None, Field(description="The raw source of an e-mail that is ASCII or UTF-8.")]
-    email_base64: Annotated[str | None, Field(description="The raw source of any e-mail, in base64.")]
+        str | None, Meta(description="A text. With `subject` or `sender` it is scored as an e-mail.")
+    ] = None
+    subject: str | None = None
+    sender: str | None = None
+    email: Annotated[str | None, Meta(description="The raw source of an e-mail that is ASCII or UTF-8.")] = (
+        None
+    )
+    email_base64: Annotated[str | None, Meta(description="The raw source of any e-mail, in base64.")] = None
 
 
-class LabelledMessage(JsonMessage, total=False):
-    label: str | None
+class LabelledMessage(JsonMessage):
+    label: str | None = None
 
 
-@with_config(cache_strings="keys")
-class Batch(TypedDict):
-    messages: list[Annotated[str | JsonMessage, Field(union_mode="left_to_right")]]
+class Batch(Struct):
+    messages: list[str | JsonMessage]
 
 
-_MESSAGE, _LABELLED, _BATCH = TypeAdapter(JsonMessage), TypeAdapter(LabelledMessage), TypeAdapter(Batch)
+_MESSAGE, _LABELLED, _BATCH = Decoder(JsonMessage), Decoder(LabelledMessage), Decoder(Batch)
 _MESSAGE_HINT = 'send {"text": "..."}, {"email": "..."}, or a raw e-mail as message/rfc822'
 _BATCH_HINT = 'send {"messages": ["a text", {"email": "..."}]}'
 _LOOKS_LIKE_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{|\[\s*["\[\]{])').match
+_ENDS_IN_HALF_PAIR = re.compile(rb"(?i)\\ud[89ab]..[^\\]{1,5}$").search
 
 _VALUES_PER_MESSAGE = 50
 _QUOTE, _BACKSLASH, _COMMA, _BRACKET, _BRACE = b'"\\,[{'
@@ -54,21 +55,21 @@ _QUOTE, _BACKSLASH, _COMMA, _BRACKET, _BRACE = b'"\\,[{'
 
 def read_message(call: Call, max_batch: int) -> Content:
     if _is_json(call):
-        return _content(_validate(_MESSAGE, call.body, max_batch, _MESSAGE_HINT))
+        return _content(_decode(_MESSAGE, call.body, max_batch, _MESSAGE_HINT))
     return call.body
 
 
 def read_labelled(call: Call, max_batch: int) -> tuple[Content, str | None]:
     """A message, and the label that its JSON may carry."""
     if _is_json(call):
-        message = _validate(_LABELLED, call.body, max_batch, _MESSAGE_HINT)
-        return _content(message), message.get("label")
+        message = _decode(_LABELLED, call.body, max_batch, _MESSAGE_HINT)
+        return _content(message), message.label
     return call.body, None
 
 
 def read_batch(call: Call, max_batch: int) -> list[Content]:
     _media_type(call, _BATCH_HINT)
-    items: list[Any] = _validate(_BATCH, call.body, max_batch, _BATCH_HINT)["messages"]
+    items: list[Any] = _decode(_BATCH, call.body, max_batch, _BATCH_HINT).messages
     if len(items) > max_batch:
         raise _too_many(max_batch)
     if may_hold_objects(call.body):
@@ -105,8 +106,8 @@ def _media_type(call: Call, hint: str) -> bytes:
 
 
 def _content(message: JsonMessage) -> Content:
-    text, email, encoded = message.get("text"), message.get("email"), message.get("email_base64")
-    subject, sender = message.get("subject"), message.get("sender")
+    text, email, encoded = message.text, message.email, message.email_base64
+    subject, sender = message.subject, message.sender
     if (text is None) + (email is None) + (encoded is None) != 2:
         raise InputError('a message needs exactly one of "text", "email" and "email_base64"')
     if text is not None:
@@ -123,29 +124,20 @@ def _content(message: JsonMessage) -> Content:
         ) from None
 
 
-def _validate(shape: TypeAdapter[_Shape], body: bytes, max_batch: int, hint: str) -> _Shape:
+def _decode(shape: Decoder[_Shape], body: bytes, max_batch: int, hint: str) -> _Shape:
     # Parsed, a body of millions of tiny values would take thirty times its size in memory.
     most = max(max_batch, 10_000) * _VALUES_PER_MESSAGE
     if len(body) > most and count_values(np.frombuffer(body, np.uint8)) > most:
         raise _too_many(max_batch)
     try:
-        return shape.validate_json(body.removeprefix(codecs.BOM_UTF8))
+        return shape.decode(body.removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:
-        raise InputError(f"{_describe(error)}; {hint}") from None
-
-
-def _describe(error: ValidationError) -> str:
-    errors = error.errors(include_input=False, include_url=False)
-    if errors[0]["type"] == "json_invalid":
-        return f"the body is not valid JSON in UTF-8 ({errors[0]['ctx']['error']})"
-    # A bad batch item fails twice: as a string, and then as an object, which may name a field.
-    in_batch = len(errors[0]["loc"]) > 1
-    place, cause = errors[in_batch]["loc"], errors[in_batch]["msg"].removeprefix("Input ")
-    if not in_batch:
-        return f'"{place[0]}": {cause}' if place else f"the body {cause}"
-    if len(place) > 3:
-        return f'messages[{place[1]}]: "{place[3]}" {cause}'
-    return f"messages[{place[1]}]: should be a string or an object"
+        cause, _, place = str(error).partition(" - at `$.")
+        raise InputError(f"{place.rstrip('`') or 'the body'}: {cause}; {hint}") from None
+    except (DecodeError, UnicodeDecodeError, RecursionError) as error:
+        # msgspec takes a body that ends soon after half a surrogate pair for a truncated one.
+        cause = "a lone surrogate escape" if _ENDS_IN_HALF_PAIR(body[-12:]) else str(error)
+        raise InputError(f"the body is not valid JSON in UTF-8 ({cause}); {hint}") from None
 
 
 def _too_many(max_batch: int) -> TooLargeError:

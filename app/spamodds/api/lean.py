@@ -5,7 +5,7 @@ from io import BytesIO
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
-import orjson
+from msgspec import json
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
@@ -46,7 +46,7 @@ class Reply(NamedTuple):
 
 def refusal(error: SpamoddsError) -> Reply:
     status = status_of(error)
-    return Reply(orjson.dumps({"detail": str(error)}), status, (_JSON, *STATUS_HEADERS.get(status, ())))
+    return Reply(json.encode({"detail": str(error)}), status, (_JSON, *STATUS_HEADERS.get(status, ())))
 
 
 Handler = Callable[[Service, Call], Coroutine[Any, Any, Reply]]

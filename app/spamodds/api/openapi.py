@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import TypeAdapter
+from msgspec.json import schema_components
 
-from spamodds.api.bodies import Batch
+from spamodds.api.bodies import Batch, JsonMessage
 from spamodds.feedback.reports import MAX_USER_LENGTH
 
 Json = dict[str, Any]
@@ -21,16 +21,19 @@ _SPAM = "WINNER! You have won a £900 prize. Call 09061701234 now to claim it"
 _HAM = "Are we still on for lunch tomorrow?"
 _MAIL = "From: Ana <ana@example.org>\nSubject: Minutes\n\nThanks for the notes. I will send mine on Friday.\n"
 
-_BATCH_SCHEMA = TypeAdapter(Batch).json_schema(ref_template="#/components/schemas/{model}")
-SCHEMAS: Json = {**_BATCH_SCHEMA.pop("$defs"), "Batch": _BATCH_SCHEMA}
-SCHEMAS["JsonMessage"]["oneOf"] = [
-    {"required": [name], "properties": {name: {"type": "string"}}}
-    for name in ("text", "email", "email_base64")
-]
+_SCHEMAS: Json = {}
+
+
+def _schema(shape: Any) -> Json:
+    """A reference to the schema of `shape`, which is kept for the document's components."""
+    (schema,), components = schema_components([shape], ref_template="#/components/schemas/{name}")
+    _SCHEMAS.update(components)
+    return schema
+
 
 MESSAGE: Json = {
     "application/json": {
-        "schema": {"$ref": "#/components/schemas/JsonMessage"},
+        "schema": _schema(JsonMessage),
         "examples": {
             "A spam text": {"value": {"text": _SPAM}},
             "A real text": {"value": {"text": _HAM}},
@@ -44,7 +47,7 @@ MESSAGE: Json = {
 }
 BATCH: Json = {
     "application/json": {
-        "schema": {"$ref": "#/components/schemas/Batch"},
+        "schema": _schema(Batch),
         "examples": {
             "Two texts and an e-mail": {"value": {"messages": [_SPAM, {"text": _HAM}, {"email": _MAIL}]}}
         },
@@ -88,8 +91,10 @@ def refusals(*statuses: int) -> dict[int | str, Json]:
 
 def describe(takes: Json, returns: type, *parameters: Json, needs_token: bool = False) -> Json:
     return {
-        "response_model": returns,
-        "responses": refusals(401, 403, 413, 415, 422, 503),
+        "responses": {
+            200: {"content": {"application/json": {"schema": _schema(returns)}}},
+            **refusals(401, 403, 413, 415, 422, 503),
+        },
         "openapi_extra": {
             "requestBody": {"required": True, "content": takes},
             "parameters": [*parameters, _USER],
@@ -99,7 +104,11 @@ def describe(takes: Json, returns: type, *parameters: Json, needs_token: bool = 
 
 
 def completed(document: Json) -> Json:
-    document["components"]["schemas"].update(SCHEMAS)
+    document["components"]["schemas"].update(_SCHEMAS)
+    document["components"]["schemas"]["JsonMessage"]["oneOf"] = [
+        {"required": [name], "properties": {name: {"type": "string"}}}
+        for name in ("text", "email", "email_base64")
+    ]
     document["components"]["securitySchemes"] = SECURITY_SCHEMES
     for path in ("/learnspam", "/learnham"):
         responses = document["paths"][path]["post"]["responses"]

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-import orjson
 from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
+from msgspec import json
 
 from spamodds.api import openapi
 from spamodds.api.lean import Call, Handler, LeanRoute, Reply
@@ -86,15 +86,15 @@ async def _scan(service: Service, raw: bytes, user: str | None) -> Reply:
         "milter": {"add_headers": tagging.headers_for(rating), "remove_headers": dict.fromkeys(forged, 0)},
         "verdict": verdict,
     }
-    return Reply(orjson.dumps(answer))
+    return Reply(json.encode(answer))
 
 
 async def _learn(label: str, service: Service, raw: bytes, user: str | None) -> Reply:
     receipt = await service.learn(raw, label, user)
     if receipt.status == "unchanged":
         repeat = {"error": f"<{receipt.id}> has been already learned as {label}, ignore it"}
-        return Reply(orjson.dumps(repeat), _ALREADY_LEARNED)
-    return Reply(orjson.dumps({"success": True, "id": receipt.id, "status": receipt.status}))
+        return Reply(json.encode(repeat), _ALREADY_LEARNED)
+    return Reply(json.encode({"success": True, "id": receipt.id, "status": receipt.status}))
 
 
 _DELIVER_TO = {

@@ -1,23 +1,21 @@
 """The routes that score messages."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
-import orjson
-from numpy.typing import NDArray
+from msgspec import Struct, json
 
 from spamodds.api import openapi
 from spamodds.api.bodies import may_hold_objects, read_batch, read_message
 from spamodds.api.lean import Call, LeanRoute, Reply
+from spamodds.api.results import Results, render
 from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.explanation import Explanation
 from spamodds.feedback.reports import owner_of
 from spamodds.service import EXPLAIN_COST, INLINE_BYTES, Service
-from spamodds.verdict import LABELS, Verdict, Verdicts
+from spamodds.verdict import Verdict, Verdicts
 
 _Verdict = TypeVar("_Verdict", bound=Verdict)
 
@@ -27,16 +25,10 @@ _MAIL_COST = 2000
 """An object in a batch may be a mail, and the least of those takes as long as this many bytes of text."""
 
 
-@dataclass(slots=True)
-class Probabilities:
+class Probabilities(Struct):
     spam: float
     ham: float
     model: str
-
-
-@dataclass(slots=True)
-class Results:
-    results: list[Verdict]
 
 
 def _threshold(call: Call) -> float | None:
@@ -67,7 +59,7 @@ async def _verdict(service: Service, call: Call, judge: Callable[..., _Verdict],
 async def predict(service: Service, call: Call) -> Reply:
     """Label one message `spam`, `ham` or `unsure`."""
     classifier = await _classifier(service, call)
-    return Reply(orjson.dumps(await _verdict(service, call, classifier.predict)))
+    return Reply(json.encode(await _verdict(service, call, classifier.predict)))
 
 
 async def predict_proba(service: Service, call: Call) -> Reply:
@@ -75,7 +67,7 @@ async def predict_proba(service: Service, call: Call) -> Reply:
     classifier = await _classifier(service, call)
     verdict = await _verdict(service, call, classifier.predict)
     return Reply(
-        orjson.dumps(Probabilities(verdict.spam_probability, 1 - verdict.spam_probability, verdict.model))
+        json.encode(Probabilities(verdict.spam_probability, 1 - verdict.spam_probability, verdict.model))
     )
 
 
@@ -87,7 +79,7 @@ async def explain(service: Service, call: Call) -> Reply:
     if not service.shows_clues(authorised=False):
         service.access.require(call.headers)
     classifier = await _classifier(service, call)
-    return Reply(orjson.dumps(await _verdict(service, call, classifier.explain, EXPLAIN_COST)))
+    return Reply(json.encode(await _verdict(service, call, classifier.explain, EXPLAIN_COST)))
 
 
 async def batch(service: Service, call: Call) -> Reply:
@@ -106,31 +98,15 @@ def _judge_batch(classifier: Classifier, call: Call, max_batch: int) -> tuple[Ve
     step = max(len(contents) * _SLICE_BYTES // len(call.body), 1)
     slices = [contents[start : start + step] for start in range(0, len(contents) or 1, step)]
     verdicts = _joined([classifier.predict_many(part, threshold=threshold) for part in slices])
-    return verdicts, _render(verdicts)
+    return verdicts, render(verdicts)
 
 
 def _joined(parts: list[Verdicts]) -> Verdicts:
     if len(parts) == 1:
         return parts[0]
-    models = [model for part in parts for model in part.models]
-    return Verdicts(np.concatenate([part.probabilities for part in parts]), models, parts[0].cutoffs)
-
-
-@lru_cache(16)
-def _templates(model: str) -> NDArray[np.object_]:
-    """Each label's verdict as JSON, with a gap for the probability."""
-    verdicts = [Verdict(label, label == "spam", np.nan, model) for label in LABELS]
-    return np.array([orjson.dumps(verdict).replace(b":null", b":%b") for verdict in verdicts], object)
-
-
-def _render(verdicts: Verdicts) -> bytes:
-    """`Results` as JSON. Making an object for each verdict would take as long as scoring it did."""
-    models = verdicts.models
-    if not models or models.count(models[0]) < len(models):
-        return orjson.dumps(Results(list(verdicts)))
-    templates = _templates(models[0])[verdicts.cutoffs.rank(verdicts.probabilities)].tolist()
-    numbers = orjson.dumps(verdicts.probabilities, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
-    return (b'{"results":[%b]}' % b",".join(templates)) % tuple(numbers)
+    probabilities = np.concatenate([part.probabilities for part in parts])
+    is_mail = np.concatenate([part.is_mail for part in parts])
+    return Verdicts(probabilities, is_mail, parts[0].models, parts[0].cutoffs)
 
 
 ROUTES = [

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import orjson
 import typer
+from msgspec import json
 
 from spamodds import defaults
 from spamodds.cli.stores import StateDir, User, with_feedback
@@ -119,7 +119,7 @@ def _printable(text: str) -> str:
 
 
 def _as_json(source: str, verdict: "Verdict") -> bytes:
-    return b'%b,"source":%b}\n' % (orjson.dumps(verdict)[:-1], orjson.dumps(_printable(source)))
+    return b'%b,"source":%b}\n' % (json.encode(verdict)[:-1], json.encode(_printable(source)))
 
 
 def _as_line(source: str, verdict: "Verdict") -> bytes:

@@ -7,6 +7,7 @@ import numpy as np
 
 from spamodds import message
 from spamodds.api.bodies import count_values
+from spamodds.api.results import render
 from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.feedback import Learner
@@ -19,7 +20,7 @@ _RESTARTED = "_SPAMODDS_RESTARTED"
 def warm_up(base: Classifier) -> None:
     message.warm_up()
     count_values(np.frombuffer(b"{}", np.uint8))
-    base.predict_many(_SAMPLES * 2)
+    render(base.predict_many(_SAMPLES * 2))
     # A user's layer takes next to no memory, unlike the site's, and runs the same kernels.
     with Learner(base) as learner:
         for sample in _SAMPLES:
