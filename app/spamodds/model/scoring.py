@@ -1,7 +1,6 @@
 """The compiled scoring steps: matrix times weights, then calibration."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy import uint64 as u64
@@ -18,7 +17,6 @@ RAW, SCALED, LENGTH = range(3)
 """The calibrator's terms for one family."""
 
 _WINDOW, _STRIDE = u64(2048), u64(32)
-_NO_WEIGHT = np.float32(0)
 
 
 @kernel
@@ -44,12 +42,12 @@ def product(indptr: NDArray[np.int64], indices: NDArray[np.uint32], weights: NDA
 
 
 @summing_step
-def _add_up(window: NDArray[Any], first: u64, count: u64) -> tuple[float, int]:
+def _add_up(window: NDArray[np.float32], first: u64, count: u64) -> tuple[float, int]:
     score, known = 0.0, 0
     # A loop over whole strides has no remainder to mispredict.
     for place in range((count + _STRIDE - u64(1)) // _STRIDE * _STRIDE):
-        weight = window[first + place]
-        weight = weight if place < count else _NO_WEIGHT
+        weight = float(window[first + place])
+        weight = weight if place < count else 0.0
         score += weight
         known += weight != 0
     return score, known
