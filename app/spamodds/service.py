@@ -15,10 +15,9 @@ from spamodds.access import Access
 from spamodds.classifier import Classifier
 from spamodds.explanation import Explanation
 from spamodds.features import Content
-from spamodds.feedback import Clerk, Corrected, Receipt, open_ledger
+from spamodds.feedback import AsyncLedger, Corrected, Lesson, Receipt, open_ledger
 from spamodds.feedback.gauges import gauges
 from spamodds.feedback.reports import identify, owner_of, read
-from spamodds.feedback.writer import Lesson
 from spamodds.heap import trim_heap
 from spamodds.message import Message
 from spamodds.metrics import Meters
@@ -45,7 +44,7 @@ class Service:
         self, settings: Settings, base: Classifier, routes: Sequence[str], shared_folder: Path | None
     ) -> None:
         self.settings = settings
-        self.clerk = Clerk(open_ledger(settings))
+        self.feedback = AsyncLedger(open_ledger(settings))
         self.access = Access(settings)
         self.use(base)
         self.companions: list[Callable[[], AbstractAsyncContextManager[object]]] = []
@@ -57,18 +56,18 @@ class Service:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async with self.clerk.following(), AsyncExitStack() as companions:
+        async with self.feedback.following(), AsyncExitStack() as companions:
             for companion in self.companions:
                 await companions.enter_async_context(companion())
             yield
 
     def use(self, base: Classifier) -> None:
         """Swap the base models in one step. What was learned applies to any of them."""
-        self.classifier = Corrected(base, self.clerk.ledger.memory.site)
+        self.classifier = Corrected(base, self.feedback.site)
 
     async def classifier_for(self, user: str | None) -> Classifier:
-        if user and (layers := await self.clerk.layers(user)):
-            return Corrected(self.classifier, self.clerk.ledger.memory.site, layers)
+        if user and (layers := await self.feedback.layers(user)):
+            return Corrected(self.classifier, self.feedback.site, layers)
         return self.classifier
 
     async def score(
@@ -81,7 +80,7 @@ class Service:
 
     def shows_clues(self, authorised: bool) -> bool:
         """Once there is feedback, clues tell of other people's messages."""
-        return authorised or not self.clerk.ledger.has_reports
+        return authorised or not self.feedback.has_reports
 
     async def explain(
         self,
@@ -100,13 +99,13 @@ class Service:
     async def learn(self, content: Content, label: str, user: str | None = None) -> Receipt:
         """The report is on disk when this returns. Check the token first, here and for forgetting."""
         lesson = await self.run(_size(content), Lesson.of, content, label, user)
-        receipt = await self.clerk.write(lambda writer: writer.learn(lesson))
+        receipt = await self.feedback.write(lambda writer: writer.learn(lesson))
         self.meters.feedback(receipt.status)
         return receipt
 
     async def forget(self, id: str) -> bool:
         """Return whether there was such a report."""
-        forgotten = await self.clerk.write(lambda writer: writer.forget(id))
+        forgotten = await self.feedback.write(lambda writer: writer.forget(id))
         self.meters.feedback("forgotten", forgotten)
         return forgotten
 
@@ -116,7 +115,7 @@ class Service:
     async def erase(self, user: str) -> int:
         """Forget all of a user's reports, and return their number."""
         owner = owner_of(user)
-        count = await self.clerk.write(lambda writer: writer.erase(owner))
+        count = await self.feedback.write(lambda writer: writer.erase(owner))
         self.meters.feedback("forgotten", count)
         return count
 
@@ -146,4 +145,4 @@ class Service:
         for model in self.classifier.models:
             models.add_metric([model.name, model.card.kind, model.card.variant], 1)
         yield models
-        yield from gauges(self.clerk)
+        yield from gauges(self.feedback)

@@ -5,10 +5,10 @@ import hashlib
 import pytest
 
 from spamodds import Classifier
-from spamodds.feedback import snapshot, traces
-from spamodds.feedback.layer import Layer
+from spamodds.feedback.layers import columns, snapshot
+from spamodds.feedback.layers.layer import Layer
+from spamodds.feedback.lesson import Lesson
 from spamodds.feedback.reports import SITE
-from spamodds.feedback.writer import Lesson
 from spamodds.message import parse
 from tests.feedback.messages import NOTE, site_mail
 
@@ -26,16 +26,16 @@ MAIL = site_mail(f"{NOTE} https://example.org/ferry")
 def test_ids_and_snapshots_stay_as_they_were_stored(message, id, digest):
     report, features = Lesson.of(message, "spam")
     layer = Layer(SITE, report.kind)
-    layer.count(report.id, features, report.spam, 32)
+    layer.add(report._replace(amount=32), features)
     stored = b"".join(snapshot.dump({report.kind: layer}))
     assert (report.id, hashlib.sha256(stored).hexdigest()[:16]) == (id, digest)
 
 
 def test_features_taken_from_a_base_model_are_those_that_were_learned(base):
     messages = [parse(MAIL), parse(b""), parse(site_mail("another"))]
-    expected = traces.trace("email", messages)
+    expected = columns.extract("email", messages)
     for model in (*base.models, *Classifier.load().models):
-        found = traces.retrace("email", messages, model.card.features, model.extract(messages))
+        found = columns.complete("email", messages, model.card.features, model.extract(messages))
         assert (found.indptr.tolist(), found.indices.tolist()) == (
             expected.indptr.tolist(),
             expected.indices.tolist(),

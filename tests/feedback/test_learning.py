@@ -10,7 +10,8 @@ from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from spamodds import Classifier, InputError, Learner
-from spamodds.feedback import traces, writer
+from spamodds.feedback import writer
+from spamodds.feedback.layers import columns
 from spamodds.model import VARIANTS
 from spamodds_training import Options, train
 from spamodds_training.fitting.outcomes import calibration_error
@@ -123,7 +124,7 @@ def test_forgetting_other_features_than_were_learned_still_gives_probabilities(b
     """A newer Python knows more letters, and so may split a stored text otherwise."""
     learner = Learner(base)
     receipts = learner.learn_many(site_texts(60))
-    monkeypatch.setattr(writer, "features_of", lambda _: traces.trace("text", ["quokka"]))
+    monkeypatch.setattr(writer, "features_of", lambda _: columns.extract("text", ["quokka"]))
     for receipt in receipts[:6:2]:
         learner.forget(receipt.id)
     assert 0 <= probability(learner, "quokka") <= 1

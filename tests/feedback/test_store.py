@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from spamodds import InputError, Learner, Limits, StoreError
-from spamodds.feedback import ledger, memory
+from spamodds.feedback import active_users, ledger
 from spamodds.feedback.store import Log, connect, sqlite
 from tests.feedback.messages import NOTE, answers, site_mails, site_texts
 from tests.samples import HAM, SPAM, mail
@@ -82,7 +82,7 @@ def test_forgetting_retraces_every_earlier_state(worker, user):
 def test_every_worker_and_a_restart_agree(worker, seed, monkeypatch):
     """Snapshots, the bounds and the users' memory are made small, so that all of them come into play."""
     monkeypatch.setattr(ledger, "SNAPSHOT_INTERVAL", 70)
-    monkeypatch.setattr(memory, "USER_BYTES", 100_000)
+    monkeypatch.setattr(active_users, "USER_BYTES", 100_000)
     chance, users = random.Random(seed), [None, None, None, "ana", "bo"]
     *writers, sleeper = (worker(limits=Limits(reports=70, user_reports=12)) for _ in range(3))
     rows = site_texts(40) + site_mails(40) * seed
@@ -175,11 +175,11 @@ def test_a_user_at_their_limit_displaces_only_their_own(worker):
 
 
 def test_only_the_active_users_are_held(base, monkeypatch):
-    monkeypatch.setattr(memory, "USER_BYTES", 50_000)
+    monkeypatch.setattr(active_users, "USER_BYTES", 50_000)
     learner = Learner(base)
     for number in range(100):
         learner.learn(NOTE, "spam", user=f"user{number}")
-    assert len(learner._ledger.memory.users) < 10
+    assert len(learner._ledger.memory.users.held) < 10
     assert learner.for_user("user0").predict(NOTE).is_spam
 
 

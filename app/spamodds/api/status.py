@@ -46,7 +46,7 @@ async def model(request: Request) -> Cards:
     `feedback` counts the reports that were learned on top.
     """
     service: Service = request.app.state.service
-    summary, classifier = await service.clerk.summarise(), service.classifier
+    summary, classifier = await service.feedback.summarise(), service.classifier
     cards = [NamedCard(model=model.name, **dict(model.card)) for model in classifier.models]
     cutoffs = classifier.cutoffs
     return Cards(models=cards, spam_cutoff=cutoffs.spam, ham_cutoff=cutoffs.ham, feedback=summary)
@@ -56,7 +56,7 @@ async def model(request: Request) -> Cards:
 async def metrics(request: Request) -> Response:
     """Prometheus text. With `Accept: application/json`, the same counters and the held-out figures."""
     service: Service = request.app.state.service
-    await service.clerk.summarise()
+    await service.feedback.summarise()
     accepted = request.headers.get("accept", "")
     if "application/json" in accepted:
         evaluation = {model.name: model.card.evaluation for model in service.classifier.models}

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
-from spamodds.feedback import open_ledger
-from spamodds.feedback.learner import teach
+from spamodds.feedback import Lesson, open_ledger
 from spamodds.feedback.store import connect
-from spamodds.feedback.writer import Lesson, Writer
+from spamodds.feedback.writer import Writer
 from spamodds.settings import Settings
 
 
@@ -21,7 +20,7 @@ class Local:
 
     def teach(self, lessons: Iterable[Lesson]) -> Iterator[str]:
         with closing(self._ledger):
-            yield from (receipt.status for receipt in teach(self._ledger, lessons))
+            yield from (receipt.status for receipt in self._ledger.learn(lessons))
 
     def forget(self, id: str) -> bool:
         with self._removing() as writer:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from spamodds.classifier import Classifier
 from spamodds.explanation import Findings
 from spamodds.features import Content, Matrix, kind_of, read_as
-from spamodds.feedback import traces
-from spamodds.feedback.clues import correct_clues
-from spamodds.feedback.layer import REPORTED, Layer, Layers
+from spamodds.feedback.layers import columns
+from spamodds.feedback.layers.clues import correct_clues
+from spamodds.feedback.layers.layer import REPORTED, Layer, Layers
 from spamodds.feedback.reports import Read, identify, read
 from spamodds.model import Model
 from spamodds.model.counts import HAM, SPAM
@@ -30,7 +30,7 @@ class Corrected(Classifier):
         probabilities, features = model.probabilities(matrix), None
         for layers in self._owners:
             if layer := layers.get(kind):
-                features = features or traces.retrace(kind, messages, model.card.features, matrix)
+                features = features or columns.complete(kind, messages, model.card.features, matrix)
                 self._correct(layer, probabilities, features, messages)
         return probabilities
 

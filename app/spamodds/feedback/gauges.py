@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from prometheus_client.core import GaugeMetricFamily
 
-from spamodds.feedback.clerk import Clerk
+from spamodds.feedback.async_ledger import AsyncLedger
 
 
-def gauges(clerk: Clerk) -> Iterator[GaugeMetricFamily]:
-    summary = clerk.summary
+def gauges(ledger: AsyncLedger) -> Iterator[GaugeMetricFamily]:
+    summary = ledger.summary
     reports = GaugeMetricFamily(
         "spamodds_reports", "Reports in the store.", labels=["owner", "kind", "label"]
     )
@@ -19,4 +19,4 @@ def gauges(clerk: Clerk) -> Iterator[GaugeMetricFamily]:
     yield reports
     yield GaugeMetricFamily("spamodds_users", "Users who have reports.", summary.users)
     yield GaugeMetricFamily("spamodds_store_bytes", "The size of the reported text.", summary.bytes)
-    yield GaugeMetricFamily("spamodds_store_up", "Whether the last read and write worked.", clerk.available)
+    yield GaugeMetricFamily("spamodds_store_up", "Whether the last read and write worked.", ledger.available)

@@ -1,19 +1,16 @@
 """Learning and forgetting in the library."""
 
 import os
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
 from typing import Self
 
 from spamodds.classifier import Classifier
 from spamodds.features import Content
 from spamodds.feedback.corrected import Corrected
 from spamodds.feedback.ledger import Ledger, Summary
+from spamodds.feedback.lesson import Lesson
 from spamodds.feedback.reports import Limits, Receipt, identify, owner_of, read
 from spamodds.feedback.store import Place, connect
-from spamodds.feedback.writer import Lesson
-
-_GROUP = 128
 
 
 class Learner(Corrected):
@@ -42,14 +39,14 @@ class Learner(Corrected):
 
     def learn(self, message: Content, label: str, *, user: str | None = None) -> Receipt:
         """Learn that a message is `spam` or `ham`. The report is in the store when this returns."""
-        return next(teach(self._ledger, [Lesson.of(message, label, user)]))
+        return next(self._ledger.learn([Lesson.of(message, label, user)]))
 
     def learn_many(
         self, labelled: Iterable[tuple[Content, str]], *, user: str | None = None
     ) -> list[Receipt]:
         """The same as `learn` on each message and label in turn, but faster. Empty messages are skipped."""
         lessons = (Lesson.of(message, label, user, bulk=True) for message, label in labelled)
-        return list(teach(self._ledger, lessons))
+        return list(self._ledger.learn(lessons))
 
     def forget(self, id: str) -> bool:
         """Take a report back. Return whether there was one."""
@@ -79,11 +76,3 @@ class Learner(Corrected):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def teach(ledger: Ledger, lessons: Iterable[Lesson]) -> Iterator[Receipt]:
-    lessons = iter(lessons)
-    while group := list(islice(lessons, _GROUP)):
-        with ledger.writing() as writer:
-            receipts = [writer.learn(lesson) for lesson in group]
-        yield from receipts

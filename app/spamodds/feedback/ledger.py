@@ -1,29 +1,31 @@
 """A store, and this process's memory of it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from spamodds.errors import StoreError
 from spamodds.features import Kind
-from spamodds.feedback import snapshot
-from spamodds.feedback.follower import Follower
-from spamodds.feedback.layer import Layers
-from spamodds.feedback.reports import Limits
+from spamodds.feedback.layers import Layers, columns, snapshot
+from spamodds.feedback.lesson import Lesson
+from spamodds.feedback.memory import Memory
+from spamodds.feedback.reports import Limits, Receipt
 from spamodds.feedback.store import Log, State, Store, connect
-from spamodds.feedback.traces import LEARNED_FEATURES
 from spamodds.feedback.writer import Writer
 from spamodds.settings import Settings
 
 SNAPSHOT_INTERVAL = 4096
 """A worker that starts reads the snapshot, and at most about this many records after it."""
+GROUP = 128
+"""At most this many changes share a commit."""
 
 ReportCounts = dict[Kind, dict[str, int]]
 
 
 def _no_reports() -> ReportCounts:
-    return {kind: {"ham": 0, "spam": 0} for kind in LEARNED_FEATURES}
+    return {kind: {"ham": 0, "spam": 0} for kind in columns.FAMILY_BITS}
 
 
 @dataclass(slots=True)
@@ -42,26 +44,25 @@ class Ledger:
 
     def __init__(self, store: Store, limits: Limits) -> None:
         self._store, self._limits = store, limits
-        self._follower = Follower()
+        self.memory = Memory()
         self._lock = threading.RLock()
         self._state: State | None = None
         self._summarised: State | None = None
         self._summary = Summary()
         self._snapshot_tried = 0
         self._scrubbed = True
-        self.memory = self._follower.memory
 
     @property
     def has_reports(self) -> bool:
         return bool(self.memory.site or (self._state and self._state.reports))
 
     @contextmanager
-    def reading(self) -> Iterator[Log]:
+    def _reading(self) -> Iterator[Log]:
         with self._lock, self._store.transaction() as log:
-            self._follower.catch_up(log)
+            self.memory.catch_up(log)
             self._state = log.state
             yield log
-            self.memory.trim()
+            self.memory.users.trim()
 
     @contextmanager
     def writing(self) -> Iterator[Writer]:
@@ -73,34 +74,42 @@ class Ledger:
             writer = None
             try:
                 with self._store.transaction(write=True) as log:
-                    self._follower.catch_up(log)
-                    yield (writer := Writer(log, self._follower, self._limits))
+                    self.memory.catch_up(log)
+                    yield (writer := Writer(log, self.memory, self._limits))
             except BaseException:
                 if writer:
                     writer.undo()
                 raise
-            self._follower.note_written(log.state.head)
+            self.memory.note_written(log.state.head)
             self._state = log.state
-            self.memory.trim()
+            self.memory.users.trim()
             self._scrub(writer.erased)
             if log.state.head - max(log.state.snapshot, self._snapshot_tried) >= SNAPSHOT_INTERVAL:
                 self._snapshot_tried = log.state.head
                 self._take_snapshot()
 
+    def learn(self, lessons: Iterable[Lesson]) -> Iterator[Receipt]:
+        """Yield each receipt once its report is on disk."""
+        lessons = iter(lessons)
+        while group := list(islice(lessons, GROUP)):
+            with self.writing() as writer:
+                receipts = [writer.learn(lesson) for lesson in group]
+            yield from receipts
+
     def refresh(self) -> None:
         with self._lock:
-            with self.reading():
+            with self._reading():
                 pass
             self._scrub(False)
 
     def layers(self, owner: str) -> Layers:
-        if (layers := self.memory.layers(owner)) is not None:
+        if (layers := self.memory.held(owner)) is not None:
             return layers
-        with self.reading() as log:
-            return self._follower.layers(log, owner)
+        with self._reading() as log:
+            return self.memory.load(log, owner)
 
     def summary(self) -> Summary:
-        with self.reading() as log:
+        with self._reading() as log:
             if log.state != self._summarised:
                 summary = Summary(users=log.users(), bytes=log.state.bytes)
                 for of_site, kind, spam, count in log.totals():
@@ -122,7 +131,7 @@ class Ledger:
         # The reports are safe already. Without a snapshot, a start is only slower.
         with suppress(StoreError), self._store.transaction(write=True) as log:
             if log.state.head - log.state.snapshot >= SNAPSHOT_INTERVAL:
-                self._follower.catch_up(log)
+                self.memory.catch_up(log)
                 log.replace_snapshot(snapshot.dump(self.memory.site))
 
 

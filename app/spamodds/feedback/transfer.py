@@ -9,12 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from spamodds.errors import InputError
 from spamodds.features import Kind
-from spamodds.feedback.calibration import Calibration
-from spamodds.feedback.layer import MAX_AMOUNT
-from spamodds.feedback.rebuilt import rebuild
+from spamodds.feedback.layers.calibration import Calibration
+from spamodds.feedback.layers.layer import MAX_AMOUNT
+from spamodds.feedback.lesson import Lesson
+from spamodds.feedback.raw_mail import rebuild
 from spamodds.feedback.reports import Report, decode
 from spamodds.feedback.store import Store
-from spamodds.feedback.writer import Lesson
 from spamodds.message import Message
 
 

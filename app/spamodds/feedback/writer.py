@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, Self
 
 import numpy as np
 
-from spamodds.errors import InputError
-from spamodds.features import Content, Matrix
-from spamodds.feedback import calibration, reports, traces
-from spamodds.feedback.follower import Follower, features_of
-from spamodds.feedback.layer import Layer, Layers
+from spamodds.feedback import reports
+from spamodds.feedback.layers import Layer, Layers, calibration, columns
+from spamodds.feedback.lesson import Lesson, features_of
+from spamodds.feedback.memory import Memory
 from spamodds.feedback.reports import SITE, Limits, Receipt, Report
 from spamodds.feedback.store import Log
 from spamodds.model import UNIT
@@ -26,26 +24,9 @@ _MOST_DISPLACED = 2
 command was not told, then takes effect gradually."""
 
 
-class Lesson(NamedTuple):
-    """A report that is ready to be written."""
-
-    report: Report
-    features: Matrix
-
-    @classmethod
-    def of(cls, content: Content, label: str, user: str | None = None, *, bulk: bool = False) -> Self:
-        message = reports.read(content)
-        report = reports.draft(message, label, user)
-        features = traces.trace(report.kind, [message])
-        if not bulk and not len(features.indices):
-            raise InputError("the message is empty, so there is nothing to learn from it")
-        return cls(report, features)
-
-
 class Writer:
-    def __init__(self, log: Log, follower: Follower, limits: Limits) -> None:
-        self._log, self._follower, self._limits = log, follower, limits
-        self._memory = follower.memory
+    def __init__(self, log: Log, memory: Memory, limits: Limits) -> None:
+        self._log, self._memory, self._limits = log, memory, limits
         self._undo: list[Callable[[], None]] = []
         self.erased = False
 
@@ -56,7 +37,7 @@ class Writer:
         earlier = self._log.find(report.id)
         if earlier and earlier.spam == report.spam:
             return Receipt(report.id, "unchanged")
-        layers = self._follower.layers(self._log, report.owner)
+        layers = self._memory.load(self._log, report.owner)
         if earlier:
             self._remove(earlier)
         self._make_room(report, layers)
@@ -66,7 +47,7 @@ class Writer:
             report = report._replace(amount=layer.amount_for(features, report.spam) if layer else UNIT)
         report = self._log.add(report)
         self._memory.add(report, features)
-        self._undo.append(partial(self._memory.subtract, report.seq, report, features))
+        self._undo.append(partial(self._memory.subtract, report, features))
         if is_new and layer and _needs_calibration(layer, report):
             self._calibrate(layer, report)
         return Receipt(report.id, "relabelled" if earlier else "learned")
@@ -78,8 +59,8 @@ class Writer:
         return report is not None
 
     def erase(self, user: str) -> int:
-        self._memory.release(reports.checked_user(user))
-        self._undo.append(partial(self._memory.release, user))
+        self._memory.users.release(reports.checked_user(user))
+        self._undo.append(partial(self._memory.users.release, user))
         self.erased = True
         return self._log.erase(user)
 
@@ -90,8 +71,8 @@ class Writer:
 
     def _remove(self, report: Report) -> None:
         features = features_of(report)
-        self._log.remove(report, traces.pack(features))
-        self._memory.subtract(report.seq, report, features)
+        self._log.remove(report, columns.pack(features))
+        self._memory.subtract(report, features)
         self._undo.append(partial(self._memory.add, report, features))
 
     def _make_room(self, report: Report, layers: Layers) -> None:

@@ -17,7 +17,7 @@ from spamodds.access import Access
 from spamodds.api import App
 from spamodds.classifier import Classifier
 from spamodds.errors import InputError
-from spamodds.feedback import Clerk, open_ledger
+from spamodds.feedback import AsyncLedger, open_ledger
 from spamodds.heap import trim_heap
 from spamodds.mail_servers.listeners import listening
 from spamodds.server.kernels import shed_compiler, warm_up
@@ -72,7 +72,7 @@ def _supervise(settings: Settings) -> None:
     warm_up(ModelFiles(settings).load())
     shed_compiler()
     Access(settings)
-    Clerk(open_ledger(settings)).ledger.close()
+    AsyncLedger(open_ledger(settings)).close()
     mail_sockets = _listen_for_mail(settings)
     with tempfile.TemporaryDirectory(prefix="spamodds-") as name:
         ModelFiles(settings, Path(name)).load()

@@ -65,6 +65,10 @@ class Removal(NamedTuple):
     amount: int
     features: bytes
 
+    def of_report(self) -> Report:
+        """The report that was removed, as far as it is known."""
+        return Report(self.report, self.id, self.owner, self.kind, self.spam, self.amount, None, 0, b"")
+
 
 class Total(NamedTuple):
     of_site: bool

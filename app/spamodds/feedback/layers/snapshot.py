@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import orjson
 
-from spamodds.feedback.calibration import Calibration
-from spamodds.feedback.layer import Layer, Layers
+from spamodds.feedback.layers.calibration import Calibration
+from spamodds.feedback.layers.layer import Layer, Layers
+from spamodds.feedback.layers.tables import HashTable, Rows
 from spamodds.feedback.reports import SITE
-from spamodds.feedback.tables import HashTable, Rows
 
 _PART_ROWS = 1 << 16
 

@@ -8,7 +8,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, look_ahead, step
-from spamodds.feedback.tables import Keys, Rows
+from spamodds.feedback.layers.tables import Keys, Rows
 from spamodds.hashing import MIX
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats

@@ -11,7 +11,7 @@ from spamodds.features import FAMILIES, Extractor, Kind, Matrix
 from spamodds.feedback.reports import Read
 
 # Stored snapshots, removals and calibrations are in these columns: a change here is a new store version.
-LEARNED_FEATURES: dict[Kind, dict[str, int]] = {
+FAMILY_BITS: dict[Kind, dict[str, int]] = {
     "text": {"words": 18, "pairs": 20, "trigrams": 18},
     "email": {
         "content-words": 18,
@@ -27,18 +27,18 @@ LEARNED_FEATURES: dict[Kind, dict[str, int]] = {
 """Each family, and the bits of its hash that are kept. The first four of mail are the shipped model's too."""
 WORDING = 1
 """The family of word pairs, by which near copies are known."""
-EXTRACTORS = {kind: Extractor(list(names)) for kind, names in LEARNED_FEATURES.items()}
-WIDTHS = {kind: sum(1 << bits for bits in names.values()) for kind, names in LEARNED_FEATURES.items()}
+EXTRACTORS = {kind: Extractor(list(names)) for kind, names in FAMILY_BITS.items()}
+WIDTHS = {kind: sum(1 << bits for bits in names.values()) for kind, names in FAMILY_BITS.items()}
 
 _SOURCE, _FAMILY, _OLD_FIRST, _DROPPED_BITS, _NEW_FIRST = range(5)
 
 
-def trace(kind: Kind, messages: Sequence[Read]) -> Matrix:
-    return retrace(kind, messages, list(LEARNED_FEATURES[kind]), EXTRACTORS[kind].extract(messages))
+def extract(kind: Kind, messages: Sequence[Read]) -> Matrix:
+    return complete(kind, messages, list(FAMILY_BITS[kind]), EXTRACTORS[kind].extract(messages))
 
 
-def retrace(kind: Kind, messages: Sequence[Read], names: Sequence[str], matrix: Matrix) -> Matrix:
-    """The same as `trace`, but it takes what it can from the `matrix` of the families `names`."""
+def complete(kind: Kind, messages: Sequence[Read], names: Sequence[str], matrix: Matrix) -> Matrix:
+    """The same as `extract`, but it takes what it can from the `matrix` of the families `names`."""
     missing, plan = _plan(kind, tuple(names))
     if plan is None:
         return matrix
@@ -55,14 +55,14 @@ def pack(matrix: Matrix) -> bytes:
 
 
 def unpack(kind: Kind, packed: bytes) -> Matrix:
-    numbers, families = np.frombuffer(packed, "<u4"), len(LEARNED_FEATURES[kind])
+    numbers, families = np.frombuffer(packed, "<u4"), len(FAMILY_BITS[kind])
     return Matrix(numbers[: families + 1].astype(np.int64), numbers[families + 1 :].copy(), families)
 
 
 @cache
 def _plan(kind: Kind, given: tuple[str, ...]) -> tuple[Extractor | None, NDArray[np.int64] | None]:
     """What is still to be extracted, and where each family goes. Nothing, if the matrix is right as it is."""
-    wanted = LEARNED_FEATURES[kind]
+    wanted = FAMILY_BITS[kind]
     if [(name, FAMILIES[name].bits) for name in given] == list(wanted.items()):
         return None, None
     missing = [name for name in wanted if name not in given]

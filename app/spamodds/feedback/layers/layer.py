@@ -6,12 +6,12 @@ from operator import mul
 import numpy as np
 
 from spamodds.features import Kind, Matrix
-from spamodds.feedback import scoring
-from spamodds.feedback.calibration import Calibration, sigmoid
-from spamodds.feedback.reports import SITE
-from spamodds.feedback.scoring import INTERCEPT, SLOPES
-from spamodds.feedback.tables import HashTable, Keys, Table
-from spamodds.feedback.traces import WIDTHS, WORDING
+from spamodds.feedback.layers import scoring
+from spamodds.feedback.layers.calibration import Calibration, sigmoid
+from spamodds.feedback.layers.columns import WIDTHS, WORDING
+from spamodds.feedback.layers.scoring import INTERCEPT, SLOPES
+from spamodds.feedback.layers.tables import HashTable, Keys, Table
+from spamodds.feedback.reports import SITE, Report
 from spamodds.model import UNIT
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
@@ -63,11 +63,25 @@ class Layer:
             self.calibrations[max(self.calibrations)] if self.calibrations else Calibration.prior(self.kind)
         )
 
-    def count(self, id: str, features: Matrix, spam: int, amount: int) -> None:
-        """Add a report, or with a negative `amount` take it back."""
-        sign = 1 if amount > 0 else -1
+    @property
+    def bytes(self) -> int:
+        return self.counts.rows.nbytes + self.marks.rows.nbytes
+
+    def add(self, report: Report, features: Matrix) -> None:
+        self._count(report, features, 1)
+        if report.calibration:
+            self.calibrations[report.seq] = Calibration.parse(report.calibration)
+        self.set_dials()
+
+    def subtract(self, report: Report, features: Matrix) -> None:
+        self._count(report, features, -1)
+        self.calibrations.pop(report.seq, None)
+        self.set_dials()
+
+    def _count(self, report: Report, features: Matrix, sign: int) -> None:
+        spam, amount = report.spam, sign * report.amount
         self.counts.add(features.indices, spam, amount)
-        self.marks.add(np.concatenate([self._signatures(features), _id_keys([id])]), spam, sign)
+        self.marks.add(np.concatenate([self._signatures(features), _id_keys([report.id])]), spam, sign)
         self.reports[spam] += sign
         # Mails differ so much in length that a label's weight is better told by its features than its mails.
         self.amounts[spam] += amount * (len(features.indices) if self.kind == "email" else 1)
