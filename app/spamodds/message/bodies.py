@@ -17,16 +17,17 @@ _SOFT_BREAK_AND_SPACE = re.compile(f" {_SOFT_BREAK.pattern}", re.MULTILINE)
 
 
 def plain_text(part: Part) -> Iterator[str]:
-    is_flowed = part.parameters.get("format", "").lower() == "flowed"
-    soft_break = _SOFT_BREAK_AND_SPACE if part.parameters.get("delsp", "").lower() == "yes" else _SOFT_BREAK
-    for text in _decoded(part, part.content(), part.charset):
+    declared = part.declared
+    for text in _decoded(part, part.content(), declared.charset):
         if "\r" in text:
             text = _CARRIAGE_RETURNS.sub("\n", text.rstrip("\r"))  # the next slice may start with the LF
-        yield (soft_break.sub("", text) if is_flowed else text).replace("\0", "")
+        if declared.is_flowed:
+            text = (_SOFT_BREAK_AND_SPACE if declared.deletes_space else _SOFT_BREAK).sub("", text)
+        yield text.replace("\0", "")
 
 
 def html_source(part: Part) -> Iterable[str]:
-    content, label = part.content(), part.charset
+    content, label = part.content(), part.declared.charset
     if not label:
         content = filter(None, content)
         head = next(content, b"")

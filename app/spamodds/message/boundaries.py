@@ -5,16 +5,14 @@ from bisect import bisect_left, insort
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from spamodds.compiled import kernel, step
+from spamodds.message.spans import find
 
 # What a scan stopped at.
 END, BLANK_LINE, NEXT_PART, LAST_PART = range(4)
 
 _LF, _CR, _SPACE, _DASH = b"\n\r -"
 _MIXER = 0x100000001B3
-_STRIDE = 32
 
 
 class Multipart(NamedTuple):
@@ -47,7 +45,7 @@ class OpenMultiparts:
             self.close()
         return self.stack[-1]
 
-    def scan(self, start: int, *, in_header: bool = False) -> tuple[int, int, int, int]:
+    def scan(self, start: int, in_header: bool = False) -> tuple[int, int, int, int]:
         """The next boundary line, or blank line in a header: its kind, start, end and boundary key."""
         if not in_header and not self.stack:
             return END, len(self._raw), len(self._raw), 0
@@ -80,22 +78,6 @@ def _holds(sorted_keys: Sequence[int], key: int) -> bool:
 
 
 @step
-def _find(data: bytes, byte: int, start: int) -> int:
-    """The byte's next position, or the length of the data."""
-    while start + _STRIDE <= len(data):
-        # Without an early exit or a signed index, this loop compiles to vector instructions.
-        found = False
-        for offset in range(_STRIDE):
-            found |= data[np.uint64(start + offset)] == byte
-        if found:
-            break
-        start += _STRIDE
-    while start < len(data) and data[start] != byte:
-        start += 1
-    return start
-
-
-@step
 def _dashes_at(data: bytes, start: int, end: int) -> bool:
     return start + 2 <= end and data[start] == _DASH and data[start + 1] == _DASH
 
@@ -105,11 +87,11 @@ def _scan(raw: bytes, start: int, sorted_keys: Sequence[int], in_header: bool) -
     while start < len(raw):
         if not in_header and raw[start] != _DASH:
             # Base64 has no dashes, so this passes over a whole attachment.
-            start = _find(raw, _DASH, start)
+            start = find(raw, _DASH, start, len(raw))
             if raw[start - 1] != _LF:
-                start = _find(raw, _LF, start) + 1
+                start = find(raw, _LF, start, len(raw)) + 1
                 continue
-        end = _find(raw, _LF, start)
+        end = find(raw, _LF, start, len(raw))
         after = min(end + 1, len(raw))
         if in_header and (end == start or (end == start + 1 and raw[start] == _CR)):
             return BLANK_LINE, start, after, 0

@@ -3,6 +3,7 @@
 Classifying all of Unicode takes seconds, so a character is entered when it is first met.
 """
 
+import codecs
 import re
 import sys
 import unicodedata
@@ -62,25 +63,34 @@ _STYLED_NAME = re.compile(
     r"|NEGATIVE (?:CIRCLED|SQUARED) LATIN CAPITAL LETTER) ([A-Z])"
 )
 _COMPOSING_JAMO = ("HANGUL JUNGSEONG", "HANGUL JONGSEONG")
+# Looking the codec up by name takes longer than converting a short text.
+_encode, _decode = codecs.getencoder("utf-32-le"), codecs.getdecoder("utf-32-le")
+
+
+def packed(text: str) -> bytes:
+    """Four bytes for each code point. A kernel can view them as `Codes` at no cost."""
+    return _encode(text, "surrogatepass")[0]
 
 
 def codes_of(text: str) -> Codes:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(packed(text), np.uint32)
 
 
-def text_of(codes: Codes) -> str:
-    return str(codes.data, "utf-32-le", "surrogatepass")
+def text_of(codes: bytes) -> str:
+    return _decode(codes, "surrogatepass")[0]
 
 
-def enter(codes: Codes) -> None:
-    """Add to the table whichever of these code points it lacks."""
+def enter(text: str) -> None:
+    """Add to the table whichever of these characters it lacks, and those that they are spelled with."""
+    codes = codes_of(text)
     for code in set(codes[KINDS[codes] == 0].tolist()):
         spelling = _spelling(chr(code))
         kind = KNOWN
         for character in spelling:
-            kind |= kind_of(character)
+            kind |= _kind_of(character)
         if spelling != chr(code):
             kind |= RESPELLED
+            enter(spelling)
             SPELLINGS[code, : len(spelling)] = codes_of(spelling)
         KINDS[code] = kind  # last, as another thread's kernel may be reading
 
@@ -98,7 +108,7 @@ def _spelling(character: str) -> str:
     return plain if len(plain) <= LONGEST_SPELLING else character
 
 
-def kind_of(character: str) -> int:
+def _kind_of(character: str) -> int:
     """The bits for a character that is already spelled plainly."""
     name = unicodedata.name(character, "")
     category = unicodedata.category(character)
@@ -115,7 +125,7 @@ def kind_of(character: str) -> int:
 
 def _enter_fixed_kinds() -> None:
     """Padding is cut before a text's characters are entered, so these must be known from the start."""
-    KINDS[:0x80] = [KNOWN | (BLANK if chr(code).isspace() else kind_of(chr(code))) for code in range(0x80)]
+    KINDS[:0x80] = [KNOWN | (BLANK if chr(code).isspace() else _kind_of(chr(code))) for code in range(0x80)]
     for first, last in _INVISIBLE_RANGES:
         KINDS[first : last + 1] = KNOWN | RESPELLED | INVISIBLE
     for code in (*_WIDE_SPACES, *_SHOWN_AS_SPACES):

@@ -43,15 +43,19 @@ _SPELLING = re.compile(r"[\W_]|charset$|^3d|^chinese(?=big5)")
 _CODE_PAGE = re.compile(r"^(?:win(?:dows)?|ms)(?=\d)")
 # In slices, the first raises when one ends in a broken escape, and the second can take quadratic time.
 _DECODED_WHOLE = ("iso2022", "utf-7")
+_MADE_OF_ASCII = ("iso2022", "utf-7", "utf-16", "hz")
 
 
 def decode(data: bytes, label: str) -> str:
-    text: str = webencodings.decode(data, _encoding(label))[0]
+    encoding, extends_ascii = _encoding(label)
+    if extends_ascii and data.isascii():
+        return data.decode()  # ten times as fast as any other codec
+    text: str = webencodings.decode(data, encoding)[0]
     return text
 
 
 def decode_slices(slices: Iterable[bytes], label: str) -> Iterable[str]:
-    encoding = _encoding(label)
+    encoding, _ = _encoding(label)
     if encoding.name.startswith(_DECODED_WHOLE):
         return [decode(b"".join(slices), label)]
     texts: Iterable[str] = webencodings.iter_decode(slices, encoding)[0]
@@ -68,8 +72,9 @@ _MAIL_NAMES = {_plain(label): codec for label, codec in _MAIL_CODECS.items()}
 
 
 @lru_cache(maxsize=256)
-def _encoding(label: str) -> webencodings.Encoding:
-    """UTF-8 where the label is unknown."""
+def _encoding(label: str) -> tuple[webencodings.Encoding, bool]:
+    """UTF-8 where the label is unknown; and whether ASCII bytes mean in it what they do in ASCII."""
     name = _WEB_NAMES.get(_plain(label), "utf-8")
     codec = _MAIL_NAMES.get(_plain(label)) or _MAIL_CODECS.get(name)
-    return webencodings.Encoding(codec, codecs.lookup(codec)) if codec else webencodings.lookup(name)
+    encoding = webencodings.Encoding(codec, codecs.lookup(codec)) if codec else webencodings.lookup(name)
+    return encoding, not encoding.name.startswith(_MADE_OF_ASCII)

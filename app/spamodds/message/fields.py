@@ -1,6 +1,6 @@
 """A header block as names and raw values. A raw value is unfolded, and has one character for each byte."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,152 +8,185 @@ from numpy.typing import NDArray
 from spamodds.compiled import kernel, step
 from spamodds.message.limits import MAX_HEADERS, MAX_RAW_VALUE, MAX_VALUE
 from spamodds.message.padding import shorten
+from spamodds.message.spans import at, find, lower
 
-_ESSENTIAL = frozenset(
-    {"from", "to", "subject", "date", "message-id", "received", "reply-to", "return-path", "mime-version"}
-    | {"content-type", "content-transfer-encoding", "content-disposition"}
+_Bytes = NDArray[np.uint8]
+
+# Names that show a block to be a mail's header. Those that end in a dash are prefixes; the rest are
+# essential. Each comes before its prefix, and beside the others of its initial.
+_MAIL_NAMES = """
+    content-type content-transfer-encoding content-disposition content- date from list- message-id
+    mime-version received reply-to return-path subject to x-
+    """.split()
+_TYPE, _ENCODING, _DISPOSITION, _SUBJECT = map(
+    _MAIL_NAMES.index, ("content-type", "content-transfer-encoding", "content-disposition", "subject")
 )
-_MAIL_PREFIXES = ("x-", "content-", "list-")
+_IS_ESSENTIAL = np.array([not name.endswith("-") for name in _MAIL_NAMES])
+_SPELLED = np.array([f"{name}\n".replace("-\n", "-") for name in _MAIL_NAMES] + [""], "S32")[:, None].view(
+    "u1"
+)
+"""Each of the names as `_write_name` writes it, and then zeros."""
+_BY_INITIAL = np.array([bytes(_SPELLED[:, 0]).find(byte) for byte in range(128)], np.int8)
 
 _LONGEST_NAME = 100
 _ESCAPE = 0x1B
 """The one control character that is kept: ISO-2022 charsets are made of it."""
-_LF, _TAB, _SPACE, _COLON, _SLASH, _EQUALS, _QUERY, _TILDE, _UPPER_A, _UPPER_Z, _LOWER_A = b"\n\t :/=?~AZa"
+_LF, _TAB, _SPACE, _COLON, _SLASH, _EQUALS, _QUERY, _TILDE = b"\n\t :/=?~"
 
 
-class Fields(NamedTuple):
-    names: list[str]
-    """In lower case."""
-    values: list[str]
-    encoded: list[int]
-    """Where values are not text as they stand: 8-bit bytes, encoded words, or too many characters."""
+@dataclass(slots=True)
+class Fields:
+    lines: list[str]
+    """Each field's name, in lower case, and then its value."""
+    encoded: bytes
+    """For each field, 1 if its value is not text as it stands: 8-bit bytes, encoded words, or too long."""
+    subject: int
+    """The number of the first such field, or -1."""
+    type: str
+    encoding: str
+    disposition: str
 
-    def first(self, name: str) -> str:
-        return self.values[self.names.index(name)] if name in self.names else ""
+
+NO_FIELDS = Fields([], b"", -1, "", "", "")
 
 
-def read_header(raw: bytes, start: int, end: int, *, is_closed: bool) -> tuple[Fields, int] | None:
-    """The fields of a block of lines and where the last one ends, or None if the block is no header.
+def read_header(raw: bytes, start: int, end: int, is_closed: bool) -> tuple[Fields, int]:
+    """The fields of a block of lines and where the last one ends, which is -1 if the block is no header.
 
     A line that is no field starts a body that lacks its blank line. But where a blank line closes the
     block and more mail fields come before it, the line is a stray, such as a badly folded value.
     """
-    fields, position = _read_fields(raw, start, end, skips_strays=False)
-    if position < end and is_closed:
-        more, last = _read_fields(raw, start, end, skips_strays=True)
-        if len(_ESSENTIAL.intersection(more.names)) > 1 and _has_mail_field(more.names[len(fields.names) :]):
-            fields, position = more, last
-    # "Reminder: pay today" has the form of a field, but is text.
-    return (fields, position) if start == end or _has_mail_field(fields.names) else None
-
-
-def _has_mail_field(names: list[str]) -> bool:
-    return not _ESSENTIAL.isdisjoint(names) or any(name.startswith(_MAIL_PREFIXES) for name in names)
-
-
-def _read_fields(raw: bytes, start: int, end: int, *, skips_strays: bool) -> tuple[Fields, int]:
-    fields, position = _next_fields(raw, start, end, skips_strays)
-    more = fields
-    # Past the limit only an essential field's first value counts, so filler cannot displace it.
-    while len(more.names) >= MAX_HEADERS and position < end:
-        more, position = _next_fields(raw, position, end, skips_strays)
-        for name in sorted(_ESSENTIAL.intersection(more.names).difference(fields.names)):
-            fields.encoded.append(len(fields.names))
-            fields.names.append(name)
-            fields.values.append(more.first(name))
+    block, encoded, position, subject, media_type, encoding, disposition = _unfold(raw, start, end, is_closed)
+    if position < 0:
+        return NO_FIELDS, position
+    lines = block.decode("latin-1").split("\n")
+    if len(block) > MAX_RAW_VALUE:
+        lines = [line if len(line) <= MAX_RAW_VALUE else shorten([line], MAX_RAW_VALUE) for line in lines]
+    # The last line is empty, and is what a missing field's -1 picks.
+    fields = Fields(
+        lines,
+        encoded,
+        subject,
+        lines[2 * media_type + 1],
+        lines[2 * encoding + 1],
+        lines[2 * disposition + 1],
+    )
+    lines.pop()
     return fields, position
 
 
-def _next_fields(raw: bytes, start: int, end: int, skips_strays: bool) -> tuple[Fields, int]:
-    out, encoded = np.empty(end - start + 2, np.uint8), np.empty(MAX_HEADERS, np.int64)
-    size, encoded_count, position = _unfold(raw, start, end, skips_strays, MAX_VALUE, out, encoded)
-    lines = str(out.data[:size], "latin-1").split("\n")
-    values = lines[1::2]
-    if size > MAX_RAW_VALUE:
-        values = [
-            value if len(value) <= MAX_RAW_VALUE else shorten([value], MAX_RAW_VALUE) for value in values
-        ]
-    return Fields(lines[:-1:2], values, encoded[:encoded_count].tolist() if encoded_count else []), position
-
-
 @step
-def _colon(raw: bytes, start: int, end: int) -> int:
-    """Where the name of the field on this line ends, or -1 if the line starts no field."""
+def _write_name(raw: bytes, start: int, end: int, out: _Bytes, size: int) -> tuple[int, int]:
+    """Returns the position after the colon, or -1 if the line starts no field, and the new size."""
     position = start
-    while position < end and _SPACE < raw[position] <= _TILDE and raw[position] != _COLON:
+    while position < end and _SPACE < at(raw, position) <= _TILDE and at(raw, position) != _COLON:
+        out[np.uint64(size)] = lower(at(raw, position))
         position += 1
-    if not 0 < position - start <= _LONGEST_NAME:
-        return -1
+        size += 1
+    out[size] = _LF
+    is_name = 0 < position - start <= _LONGEST_NAME
     while position < end and raw[position] in (_SPACE, _TAB):
         position += 1
     is_link = position + 2 < end and raw[position + 1] == _SLASH and raw[position + 2] == _SLASH
-    return position if position < end and raw[position] == _COLON and not is_link else -1
+    is_field = is_name and position < end and raw[position] == _COLON and not is_link
+    return position + 1 if is_field else -1, size + 1
 
 
 @step
-def _write_name(raw: bytes, start: int, colon: int, out: NDArray[np.uint8], size: int) -> int:
-    for position in range(start, colon):
-        byte = raw[position]
-        out[size] = byte + (_LOWER_A - _UPPER_A) * (_UPPER_A <= byte <= _UPPER_Z)
-        size += byte > _SPACE
-    out[size] = _LF
-    return size + 1
+def _mail_name(out: _Bytes, start: int) -> int:
+    """Which of `_MAIL_NAMES` was written at `start`, or -1."""
+    number = _BY_INITIAL[out[start]] + 0
+    while number >= 0 and _SPELLED[number, 0] == out[start]:
+        length = 1
+        while _SPELLED[number, length] and _SPELLED[number, length] == out[start + length]:
+            length += 1
+        if not _SPELLED[number, length]:
+            return int(number)
+        number += 1
+    return -1
 
 
 @step
-def _write_value(
-    raw: bytes, position: int, end: int, out: NDArray[np.uint8], size: int
-) -> tuple[int, int, bool]:
+def _ends_field(raw: bytes, position: int, end: int) -> bool:
+    return raw[position] == _LF and (position + 1 == end or raw[position + 1] not in (_SPACE, _TAB))
+
+
+@step
+def _write_value(raw: bytes, position: int, end: int, out: _Bytes, size: int) -> tuple[int, int, bool]:
     """Returns the position after the field, the new size, and whether the value is encoded."""
+    while position < end and _ESCAPE != raw[position] <= _SPACE and not _ends_field(raw, position, end):
+        position += 1
     first, is_encoded = size, False
     while position < end:
-        byte = raw[np.uint64(position)]
+        byte = at(raw, position)
+        out[np.uint64(size)] = byte
         position += 1
-        if byte > _SPACE or (byte == _SPACE and size > first):
-            is_encoded |= byte > _TILDE or (byte == _QUERY and out[size - 1] == _EQUALS)
-            out[np.uint64(size)] = byte
+        if _SPACE <= byte <= _TILDE and byte != _QUERY:
             size += 1
-        elif byte == _LF and (position == end or raw[position] not in (_SPACE, _TAB)):
+        elif byte > _SPACE or byte == _ESCAPE:
+            is_encoded |= byte != _QUERY or out[size - 1] == _EQUALS
+            size += 1
+        elif byte == _TAB:
+            out[size] = _SPACE
+            size += 1
+        elif _ends_field(raw, position - 1, end):
             break
-        elif byte in (_TAB, _ESCAPE) and (size > first or byte == _ESCAPE):
-            is_encoded |= byte == _ESCAPE
-            out[size] = byte if byte == _ESCAPE else _SPACE
-            size += 1
     while size > first and out[size - 1] == _SPACE:
         size -= 1
     out[size] = _LF
-    return position, size + 1, is_encoded
+    return position, size + 1, is_encoded or size - first >= MAX_VALUE
 
 
 @kernel
 def _unfold(
-    raw: bytes,
-    position: int,
-    end: int,
-    skips_strays: bool,
-    longest: int,
-    out: NDArray[np.uint8],
-    encoded: NDArray[np.int64],
-) -> tuple[int, int, int]:
-    """Write a line for each name and each value, for as many fields as `encoded` has room for.
+    raw: bytes, start: int, end: int, skips_strays: bool
+) -> tuple[bytes, bytes, int, int, int, int, int]:
+    """A line for each name and each value, `Fields.encoded`, where the last field ends, and four numbers.
 
-    Returns the size written, the count of encoded values, and where the last field ends.
+    Those are of the first subject, type, encoding and disposition.
     """
-    size = count = encoded_count = 0
-    fields_end = position
-    while position < end and count < len(encoded):
-        colon = _colon(raw, position, end)
-        if colon < 0 and not skips_strays:
-            break
+    out, encoded = np.empty(end - start + 2, np.uint8), np.empty(MAX_HEADERS + len(_SPELLED), np.uint8)
+    firsts = np.empty(len(_SPELLED), np.int64)
+    for name in range(len(firsts)):
+        firsts[name] = -1
+    position = fields_end = start
+    size = count = essentials = 0
+    before_stray = (-1, -1, -1)
+    is_mail = is_mail_past_stray = False
+    while position < end:
+        colon, value = _write_name(raw, position, end, out, size)
         if colon < 0:
-            while position < end and raw[position] != _LF:
-                position += 1
-            position += 1
+            if not skips_strays:
+                break
+            before_stray = before_stray if before_stray[0] >= 0 else (size, count, fields_end)
+            position = find(raw, _LF, position, end) + 1
             continue
-        value = _write_name(raw, position, colon, out, size)
-        position, size, is_encoded = _write_value(raw, colon + 1, end, out, value)
-        encoded[encoded_count] = count
-        encoded_count += is_encoded or size - value > longest
-        count += 1
+        name = _mail_name(out, size)
+        is_mail |= name >= 0 and before_stray[0] < 0
+        is_mail_past_stray |= name >= 0 and before_stray[0] >= 0
+        position, after, is_encoded = _write_value(raw, colon, end, out, value)
         fields_end = position
-    return size, encoded_count, fields_end
+        is_first = name >= 0 and _IS_ESSENTIAL[name] and firsts[name] < 0
+        if is_first:
+            firsts[name], essentials = count, essentials + 1
+        # Past the limit only an essential field's first value counts, so filler cannot displace it.
+        if is_first or count < MAX_HEADERS:
+            encoded[count] = is_encoded
+            size, count = after, count + 1
+
+    if is_mail_past_stray and essentials > 1:
+        is_mail = True
+    elif before_stray[0] >= 0:
+        size, count, fields_end = before_stray
+        for name in range(len(firsts)):
+            firsts[name] = firsts[name] if firsts[name] < count else -1
+    return (
+        out[:size].tobytes(),
+        encoded[:count].tobytes(),
+        # "Reminder: pay today" has the form of a field, but is text.
+        fields_end if is_mail or start == end else -1,
+        firsts[_SUBJECT],
+        firsts[_TYPE],
+        firsts[_ENCODING],
+        firsts[_DISPOSITION],
+    )

@@ -2,7 +2,6 @@
 
 import binascii
 import re
-from itertools import groupby
 from urllib.parse import unquote_to_bytes
 
 from spamodds.message.charsets import decode
@@ -14,7 +13,7 @@ _PARAMETER = re.compile(r"""(?<![\w*-])([\w*-]{1,40}+)[ \t]*+=[ \t]*+(?:"((?:[^"
 _NEXT_PARAMETER = re.compile(r" (?:[\w*-]++=|\().*")
 _QUOTED_PAIR = re.compile(r'\\(["\\])')
 _ENCODED_WORD = re.compile(
-    r"=\?([\w.:-]{0,40})(?:\*[\w-]*)?\?([bBqQ])\?((?:[^?]++|\?(?!=)(?<!=\?))*+)(?:\?=|$)"
+    rb"=\?([\w.:-]{0,40})(?:\*[\w-]*)?\?([bBqQ])\?((?:[^?]++|\?(?!=)(?<!=\?))*+)(?:\?=|$)"
 )
 
 
@@ -34,6 +33,8 @@ def read_parameters(value: str) -> dict[str, str]:
 
 def parameter(parameters: dict[str, str], name: str) -> tuple[str, str]:
     """A raw parameter and its charset label, if it has one, put together as RFC 2231 says."""
+    if "*" not in "".join(parameters):
+        return parameters.get(name, ""), ""
     keys = [f"{name}*"] if f"{name}*" in parameters else []
     while (key := f"{name}*{len(keys)}") in parameters or (key := f"{key}*") in parameters:
         keys.append(key)
@@ -50,22 +51,22 @@ def parameter(parameters: dict[str, str], name: str) -> tuple[str, str]:
 
 def read_value(value: str, label: str, limit: int = MAX_VALUE) -> str:
     """A raw value as clean text. `label` names the charset of bytes outside encoded words."""
-    runs: list[tuple[str, bytes]] = []
-    position = 0
-    for word in _ENCODED_WORD.finditer(value):
-        between = value[position : word.start()]
-        if between.strip(" \t"):
-            runs.append(("", between.encode("latin-1")))
-        data = word[3].encode("latin-1")
-        data = from_base64(data) if word[2] in "bB" else binascii.a2b_qp(data, header=True)
-        runs.append((word[1].lower() or "utf-8", data))
-        position = word.end()
-    runs.append(("", value[position:].encode("latin-1")))
     # Headers are written in ASCII even where the body is in UTF-16 or UTF-7.
     label = "utf-8" if label.startswith(("utf", "ucs", "unicode")) else label
-    # Mailers cut words in the middle of a character, so neighbours are decoded together.
-    text = "".join(
-        decode(b"".join(data for _, data in run), own_label or label)
-        for own_label, run in groupby(runs, key=lambda labelled: labelled[0])
-    )
+    pieces = _ENCODED_WORD.split(value.encode("latin-1"))
+    text, run, run_label = "", b"", ""
+    for first in range(0, len(pieces) - 1, 4):
+        before, own_label, scheme, data = pieces[first : first + 4]
+        word_label, is_apart = own_label.decode("latin-1").lower() or "utf-8", before.strip(b" \t")
+        # Mailers cut words in the middle of a character, so neighbours are decoded together.
+        if run and (is_apart or word_label != run_label):
+            text, run = text + decode(run, run_label), b""
+        if is_apart:
+            text += decode(before, label)
+        run += from_base64(data) if scheme in b"bB" else binascii.a2b_qp(data, header=True)
+        run_label = word_label
+    if run:
+        text += decode(run, run_label)
+    if pieces[-1]:
+        text += decode(pieces[-1], label)
     return single_spaced(clean_within(text.replace("\0", ""), limit))

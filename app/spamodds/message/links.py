@@ -4,8 +4,12 @@ import re
 from itertools import chain
 from typing import TypeVar
 
+import numpy as np
+
+from spamodds.compiled import kernel, step
 from spamodds.message.limits import MAX_LABEL, MAX_LINKS, MAX_VALUE
 from spamodds.message.parts import Link
+from spamodds.message.spans import at, find, lower
 from spamodds.message.unicode import clean_within, single_spaced
 
 _Item = TypeVar("_Item")
@@ -21,6 +25,7 @@ _FROM_WWW = re.compile(rf"\.(?<=(?<![\w/.@=-])[wW]{{3}}\.)\w{_REST}*+")
 _HOST_BACKWARDS = re.compile(r"[a-zA-Z\d.-]*+(?![\w/@])")
 _LONGEST_HOST = 100
 _CLOSING_PUNCTUATION = ".,;:!?'*"
+_SPACE, _LF, _SLASH, _DOT, _W = b" \n/.w"
 
 
 def collect_links(named: list[tuple[str, str]], text: str) -> list[Link]:
@@ -51,6 +56,9 @@ def _tidy(value: str, limit: int) -> str:
 
 
 def _bare_addresses(text: str) -> list[str]:
+    if not (words := _likely_words(text.encode())):
+        return []
+    text = words.decode()
     found: list[tuple[int, int]] = []
     for rest in _FROM_SLASH.finditer(text):
         start = rest.start(rest.lastindex) if rest.lastindex else _host_start(text, rest.start())
@@ -70,3 +78,32 @@ def _without_punctuation(address: str) -> str:
     if address.endswith(")") and address.count(")") > address.count("("):
         return address[:-1].rstrip(_CLOSING_PUNCTUATION)
     return address
+
+
+@step
+def _is_blank(byte: int) -> bool:
+    return (byte == _SPACE) | (byte == _LF)
+
+
+@kernel
+def _likely_words(text: bytes) -> bytes:
+    """The words that hold a slash or "ww.", which spares the patterns nearly all of the text."""
+    out = np.empty(len(text) + 1, np.uint8)
+    size = position = 0
+    slash = dot = -1
+    while True:
+        slash = slash if slash >= position else find(text, _SLASH, position, len(text))
+        dot = dot if dot >= position else find(text, _DOT, position, len(text))
+        while dot < slash and not (dot > 1 and lower(text[dot - 1]) == lower(text[dot - 2]) == _W):
+            dot = find(text, _DOT, dot + 1, len(text))
+        position = min(slash, dot)
+        if position == len(text):
+            return out[:size].tobytes()
+        while position and not _is_blank(at(text, position - 1)):
+            position -= 1
+        while position < len(text) and not _is_blank(at(text, position)):
+            out[np.uint64(size)] = at(text, position)
+            position += 1
+            size += 1
+        out[size] = _SPACE
+        size += 1

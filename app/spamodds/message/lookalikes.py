@@ -4,7 +4,13 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from spamodds.message.characters import LATIN, LATIN_LIKE, kind_of
+import numpy as np
+from numpy.typing import NDArray
+
+from spamodds.compiled import kernel, step
+from spamodds.message.characters import INVISIBLE, KINDS, LATIN, LATIN_LIKE, LETTER, Codes, codes_of
+
+MIXED = LATIN | LATIN_LIKE
 
 _WORD = re.compile(r"[^\W_]{2,64}")
 # Pairs that no reader can tell apart. The wider table in disarm only leads towards Latin.
@@ -17,13 +23,43 @@ _RARE_TWINS = "ӏѕјһԁԛԝЅЈӀ"
 
 
 def fold_mixed_words(text: str) -> str:
-    return _WORD.sub(lambda word: word[0] if word[0].isascii() else _fold(word[0]), text)
+    """Every character of the text must be in the table."""
+    pieces: list[str] = []
+    codes, position = codes_of(text), 0
+    while position < len(text):
+        start, end = _next_mixed_word(codes, position, KINDS)
+        pieces += text[position:start], _WORD.sub(lambda word: _fold(word[0]), text[start:end])
+        position = end
+    return "".join(pieces)
+
+
+@step
+def find_mixed_word(text: Codes, position: int, kinds: NDArray[np.uint8]) -> int:
+    """Where a run of letters first holds both kinds, or else the length of the text."""
+    word = 0
+    for index in range(position, len(text)):
+        kind = kinds[text[np.uint64(index)]]
+        word = (word | kind) * (kind & (LETTER | INVISIBLE) != 0)
+        if word & MIXED == MIXED:
+            return index
+    return len(text)
+
+
+@kernel
+def _next_mixed_word(text: Codes, position: int, kinds: NDArray[np.uint8]) -> tuple[int, int]:
+    end = find_mixed_word(text, position, kinds)
+    start = end
+    while end < len(text) and kinds[text[end]] & LETTER:
+        end += 1
+    while position < start < len(text) and kinds[text[start - 1]] & LETTER:
+        start -= 1
+    return start, end
 
 
 @lru_cache(maxsize=8192)
 def _fold(word: str) -> str:
-    latin = {letter for letter in word if kind_of(letter) & LATIN}
-    foreign = {letter for letter in word if kind_of(letter) & LATIN_LIKE}
+    latin = {letter for letter in word if KINDS.item(ord(letter)) & LATIN}
+    foreign = {letter for letter in word if KINDS.item(ord(letter)) & LATIN_LIKE}
     if not latin or not foreign:
         return word
     for twins in _TWINS:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from spamodds.message.boundaries import BLANK_LINE, END, LAST_PART, NEXT_PART, OpenMultiparts
+from spamodds.message.boundaries import BLANK_LINE, END, LAST_PART, NEXT_PART, Multipart, OpenMultiparts
 from spamodds.message.fields import Fields, read_header
 from spamodds.message.headers import parameter, read_parameters
-from spamodds.message.limits import MAX_ENCODED_DEPTH, MAX_PARTS, SLICE
+from spamodds.message.limits import MAX_ENCODED_DEPTH, MAX_PARTS
 from spamodds.message.transfer import undo_transfer
 
 _BEFORE_HEADERS = re.compile(rb"(?:%b)?\s{0,1000}(?:>?From (?! *:).{0,1000}\n)?" % codecs.BOM_UTF8)
@@ -19,30 +20,36 @@ _COMMENT = re.compile(r"\([^()]*+\)")
 _FORWARDED = ("message/rfc822", "message/global")
 
 
+class ContentType(NamedTuple):
+    media_type: str
+    charset: str
+    boundary: bytes
+    name: tuple[str, str]
+    """A raw file name, and its charset label."""
+    is_flowed: bool
+    deletes_space: bool
+
+
 @dataclass(slots=True)
 class Part:
     fields: Fields
-    disposition: str
+    declared: ContentType
     type: str
-    parameters: dict[str, str]
-    charset: str
+    """What it is read as."""
     encoding: str
     is_mail: bool
     """The top of the mail, or of a forwarded one."""
-    choice: int
-    """Shared by the parts that are alternatives to one another; 0 for none."""
-    sequence: int
-    """Shared by the parts that are shown one after another; 0 for none."""
     raw: bytes
     start: int
     end: int
     """Where the body ends in `raw`. A part that holds other parts has no body of its own."""
+    choice: int = 0
+    """Shared by the parts that are alternatives to one another; 0 for none."""
+    sequence: int = 0
+    """Shared by the parts that are shown one after another; 0 for none."""
 
     def content(self) -> Iterable[bytes]:
-        if self.end - self.start <= SLICE:
-            return undo_transfer([self.raw[self.start : self.end]], self.encoding)
-        slices = (self.raw[at : min(at + SLICE, self.end)] for at in range(self.start, self.end, SLICE))
-        return undo_transfer(slices, self.encoding)
+        return undo_transfer(self.raw, self.start, self.end, self.encoding)
 
 
 def split(raw: bytes) -> list[Part]:
@@ -56,15 +63,14 @@ def split(raw: bytes) -> list[Part]:
 
 def _split_mail(raw: bytes, parts: list[Part], depth_left: int) -> None:
     multiparts = OpenMultiparts(raw)
-    part = _read_mail_header(raw, 0, multiparts)
+    part = _read_part(raw, 0, multiparts, None)
     while True:
         parts.append(part)
         if len(parts) >= MAX_PARTS:
             part.type, part.encoding, part.choice, part.end = "text/plain", "", 0, len(raw)
             return
-        is_encoded = part.encoding in ("base64", "quoted-printable")
-        if part.type in _FORWARDED and not is_encoded:
-            part = _read_mail_header(raw, part.start, multiparts)
+        if part.type in _FORWARDED and part.encoding not in ("base64", "quoted-printable"):
+            part = _read_part(raw, part.start, multiparts, None)
             continue
 
         own_key = (
@@ -84,15 +90,11 @@ def _split_mail(raw: bytes, parts: list[Part], depth_left: int) -> None:
             found, end, position, key = multiparts.scan(position)
         if found == END:
             return
-        parent = multiparts.return_to(key)
-        default_type = "message/rfc822" if parent.type == "multipart/digest" else "text/plain"
-        fields, body = _read_header(raw, position, position, multiparts)
-        part = _part(raw, fields, body, default_type, is_mail=False)
-        part.choice, part.sequence = parent.choice, key if parent.type == "multipart/mixed" else 0
+        part = _read_part(raw, position, multiparts, multiparts.return_to(key))
 
 
 def _open_multipart(part: Part, multiparts: OpenMultiparts, number: int) -> int | None:
-    boundary = parameter(part.parameters, "boundary")[0].encode("latin-1").rstrip()
+    boundary = part.declared.boundary
     choice = part.choice or (number if part.type == "multipart/alternative" else 0)
     return multiparts.open(boundary, part.type, choice) if boundary else None
 
@@ -102,47 +104,37 @@ def _before_line_break(raw: bytes, start: int, end: int) -> int:
     return max(start, end - (2 if raw.endswith(b"\r\n", start, end) else 1))
 
 
-def _read_mail_header(raw: bytes, start: int, multiparts: OpenMultiparts) -> Part:
-    skipped = _BEFORE_HEADERS.match(raw, start)
-    fields, body = _read_header(raw, skipped.end() if skipped else start, start, multiparts)
-    return _part(raw, fields, body, "text/plain", is_mail=True)
-
-
-def _read_header(raw: bytes, start: int, text_start: int, multiparts: OpenMultiparts) -> tuple[Fields, int]:
-    """The fields at `start`, and where the body begins: at `text_start`, if there is no header."""
-    found, end, after, _ = multiparts.scan(start, in_header=True)
-    header = read_header(raw, start, end, is_closed=found == BLANK_LINE)
-    if header is None:
-        return Fields([], [], []), text_start
-    fields, fields_end = header
-    return fields, after if fields_end == end and found == BLANK_LINE else fields_end
-
-
-def _part(raw: bytes, fields: Fields, body: int, default_type: str, *, is_mail: bool) -> Part:
-    media_type, parameters, charset = _content_type(fields.first("content-type"))
-    encoding = token(fields.first("content-transfer-encoding"))
-    return Part(
-        fields,
-        fields.first("content-disposition"),
-        media_type or default_type,
-        parameters,
-        charset,
-        encoding,
-        is_mail,
-        0,
-        0,
-        raw,
-        body,
-        body,
-    )
+def _read_part(raw: bytes, start: int, multiparts: OpenMultiparts, parent: Multipart | None) -> Part:
+    """The part whose header is at `start`. Without a `parent`, it is the top of a mail."""
+    skipped = None if parent else _BEFORE_HEADERS.match(raw, start)
+    header = skipped.end() if skipped else start
+    found, end, after, _ = multiparts.scan(header, True)
+    fields, body = read_header(raw, header, end, found == BLANK_LINE)
+    if body < 0:
+        body = start
+    elif body == end and found == BLANK_LINE:
+        body = after
+    declared, encoding = _content_type(fields.type), token(fields.encoding)
+    part = Part(fields, declared, declared.media_type or "text/plain", encoding, not parent, raw, body, body)
+    if parent:
+        part.choice, part.sequence = parent.choice, parent.key if parent.type == "multipart/mixed" else 0
+        if parent.type == "multipart/digest" and not declared.media_type:
+            part.type = "message/rfc822"
+    return part
 
 
 @lru_cache(maxsize=128)
-def _content_type(value: str) -> tuple[str, dict[str, str], str]:
-    media_type = _MEDIA_TYPE.match(_COMMENT.sub("", value.lower()))
+def _content_type(value: str) -> ContentType:
+    media_type = _MEDIA_TYPE.match(_COMMENT.sub("", value.lower()) if "(" in value else value.lower())
     parameters = read_parameters(value)
-    charset = token(parameter(parameters, "charset")[0])
-    return "/".join(media_type.groups()) if media_type else "", parameters, charset
+    return ContentType(
+        f"{media_type[1]}/{media_type[2]}" if media_type else "",
+        token(parameter(parameters, "charset")[0]),
+        parameter(parameters, "boundary")[0].encode("latin-1").rstrip(),
+        parameter(parameters, "name"),
+        parameters.get("format", "").lower() == "flowed",
+        parameters.get("delsp", "").lower() == "yes",
+    )
 
 
 @lru_cache(maxsize=128)

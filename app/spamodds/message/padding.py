@@ -30,7 +30,7 @@ def shorten(pieces: Iterable[str], limit: int) -> str:
 
 
 def _cut(text: str, limit: int) -> str:
-    text = text_of(_squeeze(codes_of(text), KINDS))
+    text = text_of(_squeeze(codes_of(text), KINDS).tobytes())
     if len(text) <= limit:
         return text
     half = (limit - 1) // 2

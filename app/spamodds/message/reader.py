@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import compress, islice
 
 from spamodds.message.bodies import html_source, plain_text
+from spamodds.message.fields import Fields
 from spamodds.message.headers import parameter, read_parameters, read_value
 from spamodds.message.html import LEGIBLE, HtmlReader
 from spamodds.message.limits import MAX_ATTACHMENTS, MAX_FACTS, MAX_LABEL, MAX_TEXT, MAX_VALUE
@@ -12,7 +13,7 @@ from spamodds.message.links import collect_links
 from spamodds.message.mime import Part, split, token
 from spamodds.message.padding import shorten
 from spamodds.message.parts import Message
-from spamodds.message.unicode import clean_within, single_spaced
+from spamodds.message.unicode import clean_all, clean_within, single_spaced
 from spamodds.message.verdicts import is_added_header, without_tags
 
 # Text for programs, or for readers other than a mail client.
@@ -27,16 +28,16 @@ def parse(raw: bytes) -> Message:
     parts = split(raw)
     mail = parts[0]
     # Raw bytes in headers have no label of their own; mailers use the body's charset.
-    label = mail.charset or next((part.charset for part in parts if part.charset), "")
+    label = mail.declared.charset or _first_charset(parts)
     body = _Body(parts, label)
     text = clean_within(shorten(body.visible_text(), MAX_TEXT), MAX_TEXT).strip()
     return Message(
-        subject=_subject(mail, label),
+        subject=_subject(mail.fields, label),
         text=text,
         hidden=_one_line(" ".join(body.hidden)) if body.hidden else "",
         links=collect_links(body.links, text),
         attachments=_file_names(parts, label),
-        headers=_headers(mail, label),
+        headers=_headers(mail.fields, label),
         structure=_structure(parts, body.tags),
     )
 
@@ -54,8 +55,11 @@ def compose(text: str, subject: str = "", sender: str = "") -> Message:
 
 def warm_up() -> None:
     """Compile or load every kernel of the reader, so that no message has to wait for it."""
-    parse(b"Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<p>&nbsp;")
-    compose("", subject=" " * (MAX_VALUE + 1))
+    parse(
+        b"Subject: =?utf-8?b?YdCw?=\nContent-Type: multipart/mixed; boundary=b\n\n"
+        b"--b\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n<p>"
+    )
+    clean_all(["\N{NO-BREAK SPACE}", " " * (MAX_TEXT + 1)])
 
 
 class _Body:
@@ -88,7 +92,7 @@ class _Body:
         forwarded = 0
         for number, part in enumerate(self._parts):
             if number and part.is_mail and (forwarded := forwarded + 1) <= MAX_ATTACHMENTS:
-                yield _subject(part, self._label) + "\n"
+                yield _subject(part.fields, self._label) + "\n"
             if number in self._html_text:
                 yield self._html_text[number] + "\n"
             elif _is_shown(part) and not self._is_passed_over(part):
@@ -105,7 +109,7 @@ def _is_shown(part: Part) -> bool:
     """A multipart has a body when its boundary never came, and clients show that as text."""
     if part.end == part.start or part.type in _NOT_SHOWN or not part.type.startswith(("text/", "multipart/")):
         return False
-    return part.is_mail or token(part.disposition) != "attachment"
+    return part.is_mail or token(part.fields.disposition) != "attachment"
 
 
 def _one_line(text: str) -> str:
@@ -114,24 +118,27 @@ def _one_line(text: str) -> str:
     return (cleaned if cleaned is text else single_spaced(cleaned)).strip()
 
 
-def _subject(mail: Part, label: str) -> str:
-    names, values, encoded = mail.fields
-    if "subject" not in names:
+def _first_charset(parts: list[Part]) -> str:
+    for part in parts:
+        if part.declared.charset:
+            return part.declared.charset
+    return ""
+
+
+def _subject(fields: Fields, label: str) -> str:
+    if fields.subject < 0:
         return ""
-    index = names.index("subject")
-    return without_tags(
-        read_value(values[index], label) if index in encoded else single_spaced(values[index])
-    )
+    value = fields.lines[2 * fields.subject + 1]
+    return without_tags(read_value(value, label) if fields.encoded[fields.subject] else single_spaced(value))
 
 
-def _headers(mail: Part, label: str) -> list[tuple[str, str]]:
-    names, values, encoded = mail.fields
-    headers = list(zip(names, values, strict=True))
-    kept = list(map(_is_kept, names))
-    for index in encoded:
-        if kept[index]:
-            headers[index] = names[index], read_value(values[index], label)
-    return list(compress(headers, kept))
+def _headers(fields: Fields, label: str) -> list[tuple[str, str]]:
+    names, values = fields.lines[::2], fields.lines[1::2]
+    number = -1
+    while (number := fields.encoded.find(1, number + 1)) >= 0:
+        if _is_kept(names[number]):
+            values[number] = read_value(values[number], label)
+    return list(compress(zip(names, values), map(_is_kept, names)))  # noqa: B905
 
 
 @lru_cache(maxsize=4096)
@@ -142,11 +149,10 @@ def _is_kept(name: str) -> bool:
 def _file_names(parts: list[Part], label: str) -> list[str]:
     names: dict[tuple[str, str], None] = {}
     for part in parts:
-        name = (
-            parameter(read_parameters(part.disposition), "filename") if "=" in part.disposition else ("", "")
-        )
-        if not name[0] and "name" in "".join(part.parameters):
-            name = parameter(part.parameters, "name")
+        name = part.declared.name
+        if "=" in part.fields.disposition:
+            given = parameter(read_parameters(part.fields.disposition), "filename")
+            name = given if given[0] else name
         if name[0]:
             names[name] = None
     if not names:
@@ -155,5 +161,8 @@ def _file_names(parts: list[Part], label: str) -> list[str]:
 
 
 def _structure(parts: list[Part], tags: dict[str, None]) -> str:
-    facts = {fact: None for part in parts for fact in (part.type, part.charset, part.encoding) if fact}
+    facts: dict[str, None] = {}
+    for part in parts:
+        facts[part.type] = facts[part.declared.charset] = facts[part.encoding] = None
+    facts.pop("", None)
     return " ".join([*facts, *filter(str.isascii, tags)][:MAX_FACTS])

@@ -1,61 +1,107 @@
 """Transfer encodings, undone as forgivingly as a mail client does."""
 
-import binascii
-import re
 import string
 from collections.abc import Iterable, Iterator
 
-_BASE64 = (string.ascii_letters + string.digits + "+/=").encode()
-_NOT_BASE64 = bytes(set(range(256)) - set(_BASE64))
-_SEVEN_BIT = bytes(range(128))
-_BASE64_RUN = re.compile(rb"[^=]+")
-_PADDED_SOFT_BREAK = re.compile(rb"=[ \t]+\r?\n")
-_LONGEST_ESCAPE = 80
-"""A soft line break may have blanks after its "=" sign."""
+import numpy as np
+
+from spamodds.compiled import kernel, step
+from spamodds.message.limits import SLICE
+from spamodds.message.spans import at, hex_digit
+
+_LF, _CR, _TAB, _SPACE, _EQUALS, _DELETE = b"\n\r\t =\x7f"
+_ALPHABET = f"{string.ascii_uppercase}{string.ascii_lowercase}{string.digits}+/".encode()
+_SIXES = np.array([_ALPHABET.find(byte) for byte in range(256)], np.int8)
+"""The six bits that each byte stands for in base64, or -1."""
 
 
-def undo_transfer(slices: Iterable[bytes], encoding: str) -> Iterable[bytes]:
-    if encoding == "base64":
-        return _base64_slices(slices)
-    if encoding == "quoted-printable":
-        return _quoted_printable_slices(slices)
-    return slices
+def undo_transfer(raw: bytes, start: int, end: int, encoding: str) -> Iterable[bytes]:
+    """The content of a span, in slices."""
+    if end - start <= SLICE:
+        return [_next_slice(raw, start, end, encoding)[0]]
+    return _slices(raw, start, end, encoding)
 
 
 def from_base64(data: bytes) -> bytes:
-    return b"".join(_base64_slices([data]))
+    return _base64(data, 0, len(data), len(data))[0]
 
 
-def _base64_slices(slices: Iterable[bytes]) -> Iterator[bytes]:
-    rest = b""
-    for data in slices:
-        if not data.isascii() and 2 * len(data.translate(None, _SEVEN_BIT)) > len(data):
-            yield data  # a gateway decoded the body and left the header
+def _slices(raw: bytes, start: int, end: int, encoding: str) -> Iterator[bytes]:
+    while start < end:
+        content, start = _next_slice(raw, start, end, encoding)
+        yield content
+
+
+def _next_slice(raw: bytes, start: int, end: int, encoding: str) -> tuple[bytes, int]:
+    stop = end if end - start <= SLICE else start + SLICE
+    if encoding == "base64":
+        return _base64(raw, start, stop, end)
+    if encoding == "quoted-printable":
+        return _quoted_printable(raw, start, stop, end)
+    return raw[start:stop], stop
+
+
+@kernel
+def _base64(raw: bytes, start: int, stop: int, end: int) -> tuple[bytes, int]:
+    """Decode up to `stop`, and on to the end of that group of four. Also returns where it stopped."""
+    out = np.empty(stop - start + 3, np.uint8)
+    position = start
+    size = pending = bits = eight_bit = 0
+    while position < stop or (bits and position < end):
+        byte = at(raw, position)
+        six = _SIXES[byte]
+        position += 1
+        if six >= 0:
+            pending, bits = pending << 6 | six, bits + 6
+            out[np.uint64(size)] = pending >> (bits & 7)
+            size, bits = size + (bits >> 3), bits & 7
+        elif byte == _EQUALS:
+            bits = 0  # some mailers pad every line, so decoding goes on
+        else:
+            eight_bit += byte > _DELETE
+    if 2 * eight_bit > position - start:
+        # A gateway decoded the body and left the header.
+        return np.frombuffer(raw, np.uint8)[start:position].tobytes(), position
+    return out[:size].tobytes(), position
+
+
+@step
+def _after_soft_break(raw: bytes, position: int, end: int) -> int:
+    """Where the text goes on if the "=" before `position` ends its line, and otherwise -1."""
+    if position == end:
+        return end
+    while position < end and raw[position] in (_SPACE, _TAB):
+        position += 1
+    line_end = position
+    while position < end and raw[position] == _CR:
+        position += 1
+    if position < end and raw[position] == _LF:
+        return position + 1
+    return position if position > line_end else -1
+
+
+@kernel
+def _quoted_printable(raw: bytes, position: int, stop: int, end: int) -> tuple[bytes, int]:
+    """Decode up to `stop`, and on to the end of that escape. Also returns where it stopped."""
+    out = np.empty(stop - position, np.uint8)
+    size = 0
+    while position < stop:
+        byte = at(raw, position)
+        out[np.uint64(size)] = byte
+        position += 1
+        size += 1
+        if byte != _EQUALS:
             continue
-        # Some mailers pad every line, so decoding goes on after padding.
-        padded, _, rest = (rest + data.translate(None, _NOT_BASE64)).rpartition(b"=")
-        padded = padded.rstrip(b"=")
-        yield b"".join(map(_base64_run, _BASE64_RUN.findall(padded) if b"=" in padded else [padded]))
-        whole = len(rest) - len(rest) % 4
-        yield _base64_run(rest[:whole])
-        rest = rest[whole:]
-    yield _base64_run(rest)
-
-
-def _base64_run(run: bytes) -> bytes:
-    """A last character on its own holds less than a byte."""
-    return binascii.a2b_base64((run[:-1] if len(run) % 4 == 1 else run) + b"==")
-
-
-def _quoted_printable_slices(slices: Iterable[bytes]) -> Iterator[bytes]:
-    rest = b""
-    for data in slices:
-        data = rest + data
-        cut = data.rfind(b"=", -_LONGEST_ESCAPE)  # the next slice may hold the rest of this escape
-        data, rest = (data, b"") if cut < 0 else (data[:cut], data[cut:])
-        yield _quoted_printable(data)
-    yield _quoted_printable(rest)
-
-
-def _quoted_printable(data: bytes) -> bytes:
-    return binascii.a2b_qp(_PADDED_SOFT_BREAK.sub(b"", data))
+        code = (
+            hex_digit(at(raw, position)) << 4 | hex_digit(at(raw, position + 1)) if position + 1 < end else -1
+        )
+        if code >= 0:
+            out[size - 1] = code
+            position += 2
+            continue
+        after = _after_soft_break(raw, position, end)
+        if after >= 0:
+            position, size = after, size - 1
+        elif raw[position] == _EQUALS:
+            position += 1  # "==" is how some mailers escape "="
+    return out[:size].tobytes(), position

@@ -11,9 +11,6 @@ from spamodds.message.characters import (
     INVISIBLE,
     KINDS,
     KNOWN,
-    LATIN,
-    LATIN_LIKE,
-    LETTER,
     LONGEST_SPELLING,
     MARK,
     RESPELLED,
@@ -21,18 +18,17 @@ from spamodds.message.characters import (
     Codes,
     codes_of,
     enter,
+    packed,
     text_of,
 )
 from spamodds.message.limits import MAX_TEXT
-from spamodds.message.lookalikes import fold_mixed_words
+from spamodds.message.lookalikes import MIXED, find_mixed_word, fold_mixed_words
 from spamodds.message.padding import shorten
 
 _SHORT = 1_000
 """Texts up to this length share one pass, and cannot grow past the limit on text."""
 _MOST_MARKS = 8
 """On one letter. No language needs more, and normalising a pile of them takes quadratic time."""
-_MIXED = LATIN | LATIN_LIKE
-_PENDING = RESPELLED | MARK
 _UNKNOWN_CHARACTER = -1
 
 
@@ -40,9 +36,11 @@ def clean(text: str) -> str:
     """Drop invisible characters, spell styled ones plainly, and fold look-alikes in mixed-script words."""
     if text.isascii():
         return text
-    texts = [text]
-    _clean_in_place(texts, [0])
-    return texts[0]
+    respelled, found = _respell_one(packed(text), KINDS, SPELLINGS)
+    if found == _UNKNOWN_CHARACTER:
+        enter(text)
+        return clean(text)
+    return _finish(text_of(respelled), found) if found else text
 
 
 def clean_all(texts: Sequence[str]) -> list[str]:
@@ -72,53 +70,52 @@ def single_spaced(text: str) -> str:
 
 def _clean_in_place(texts: list[str], indexes: list[int]) -> None:
     chosen = [texts[index] for index in indexes]
-    codes = codes_of("".join(chosen))
-    lengths = np.fromiter(map(len, chosen), np.int64, len(chosen))
+    joined = "".join(chosen)
+    codes, lengths = codes_of(joined), np.fromiter(map(len, chosen), np.int64, len(chosen))
     out = np.empty(len(codes) * LONGEST_SPELLING, np.uint32)
     changes = np.empty((len(chosen), 3), np.int64)
     while (count := _respell_all(codes, lengths, KINDS, SPELLINGS, out, changes)) == _UNKNOWN_CHARACTER:
-        enter(codes)
+        enter(joined)
     if not count:
         return
     rows = changes[:count].tolist()
-    respelled = text_of(out[: rows[-1][1]])
+    respelled = text_of(out[: rows[-1][1]].tobytes())
     start = 0
     for number, end, found in rows:
-        text = respelled[start:end]
-        if found & _MIXED == _MIXED:
-            text = fold_mixed_words(text)
-        texts[indexes[number]] = normalize("NFC", text) if found & MARK else text
+        texts[indexes[number]] = _finish(respelled[start:end], found)
         start = end
+
+
+def _finish(respelled: str, found: int) -> str:
+    """The work that a kernel leaves for Python."""
+    text = fold_mixed_words(respelled) if found & MIXED == MIXED else respelled
+    return normalize("NFC", text) if found & MARK else text
 
 
 @step
 def _survey(text: Codes, kinds: NDArray[np.uint8]) -> int:
-    """Every kind of character in the text, with KNOWN only if all are."""
+    """The kinds of character that call for a change, which is 0 if the text is clean."""
     some, every = 0, KNOWN
     for index in range(len(text)):
-        kind = kinds[text[index]]
+        kind = kinds[text[np.uint64(index)]]
         some |= kind
         every &= kind
-    return (some & ~KNOWN) | every
-
-
-@step
-def _has_mixed_word(text: Codes, kinds: NDArray[np.uint8]) -> bool:
-    word = 0
-    for index in range(len(text)):
-        kind = kinds[text[index]]
-        word = (word | kind) if kind & (LETTER | INVISIBLE) else 0
-        if word & _MIXED == _MIXED:
-            return True
-    return False
+    if not every:
+        return _UNKNOWN_CHARACTER
+    is_mixed = some & MIXED == MIXED and find_mixed_word(text, 0, kinds) < len(text)
+    return some & (RESPELLED | MARK) | MIXED * is_mixed
 
 
 @step
 def _respell(text: Codes, kinds: NDArray[np.uint8], spellings: Codes, out: Codes) -> int:
     size = marks = 0
     for index in range(len(text)):
-        code = text[index]
+        code = text[np.uint64(index)]
+        out[np.uint64(size)] = code
         kind = kinds[code]
+        if not kind & (RESPELLED | MARK):
+            size, marks = size + 1, 0
+            continue
         if kind & INVISIBLE:
             continue
         marks = marks + 1 if kind & MARK else 0
@@ -129,9 +126,18 @@ def _respell(text: Codes, kinds: NDArray[np.uint8], spellings: Codes, out: Codes
                 out[size] = spellings[code, place]
                 size += spellings[code, place] != 0
         else:
-            out[size] = code
             size += 1
     return size
+
+
+@kernel
+def _respell_one(data: bytes, kinds: NDArray[np.uint8], spellings: Codes) -> tuple[bytes, int]:
+    """The text as it is to be spelled, if it may change, and what its survey found."""
+    text = np.frombuffer(data, np.uint32)
+    found = _survey(text, kinds)
+    out = np.empty(len(text) * LONGEST_SPELLING * (found > 0), np.uint32)
+    size = _respell(text, kinds, spellings, out) if found > 0 else 0
+    return out[:size].tobytes(), found
 
 
 @kernel
@@ -152,10 +158,8 @@ def _respell_all(
         text = codes[start : start + lengths[number]]
         start += lengths[number]
         found = _survey(text, kinds)
-        if not found & KNOWN:
-            return _UNKNOWN_CHARACTER
-        if found & _MIXED != _MIXED or not _has_mixed_word(text, kinds):
-            found &= _PENDING
+        if found == _UNKNOWN_CHARACTER:
+            return found
         if found:
             size += _respell(text, kinds, spellings, out[size:])
             changes[count, 0], changes[count, 1], changes[count, 2] = number, size, found

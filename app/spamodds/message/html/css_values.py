@@ -3,7 +3,8 @@
 import numpy as np
 
 from spamodds.compiled import step
-from spamodds.message.markup import KEY_BASE, KEY_MASK, keys
+from spamodds.message.html.markup import KEY_BASE, KEY_MASK, keys
+from spamodds.message.spans import at, find, hex_digit, lower
 
 # A colour is 0xRRGGBB, NAMED plus the key of a rare name, or one of these.
 UNSET, UNKNOWN, CLEAR = -1, -2, -3
@@ -14,7 +15,7 @@ EM, PERCENT = keys("em %")
 _PIXEL_UNITS = (0, *keys("px pt"))
 _PIXELS_IN_EM = 16
 _SPACE, _COMMA, _SLASH, _DOT, _HASH, _MINUS, _OPEN_PAREN, _PERCENT_SIGN = b" ,/.#-(%"
-_ZERO, _NINE, _LOWER_A, _LOWER_F, _UPPER_A, _UPPER_Z = b"09afAZ"
+_ZERO, _NINE = b"09"
 _RGB, _HSL = keys("rgb rgba"), keys("hsl hsla")
 _NO_COLOR = (0, *keys("none inherit initial unset currentcolor"))
 _NAMES = keys("transparent black white snow ghostwhite ivory azure red blue yellow")
@@ -22,25 +23,13 @@ _COLORS = (CLEAR, BLACK, WHITE, 0xFFFAFA, 0xF8F8FF, 0xFFFFF0, 0xF0FFFF, 0xFF0000
 
 
 @step
-def find(data: bytes, byte: int, start: int, end: int) -> int:
-    while start < end and data[np.uint64(start)] != byte:
-        start += 1
-    return start
-
-
-@step
-def _lower(byte: int) -> int:
-    return byte + (_LOWER_A - _UPPER_A) if _UPPER_A <= byte <= _UPPER_Z else byte + 0
-
-
-@step
 def key_at(data: bytes, start: int, end: int, number: int = 0) -> int:
     """As `markup.key`, blind to case and blanks. `number` is the key of what comes before."""
     for index in range(start, end):
-        byte = data[np.uint64(index)]
+        byte = at(data, index)
         if byte > _SPACE:
-            number = (number * KEY_BASE + _lower(byte)) & KEY_MASK
-    return number
+            number = number * KEY_BASE + lower(byte)
+    return number & KEY_MASK
 
 
 @step
@@ -89,10 +78,9 @@ def _hex_color(data: bytes, start: int, end: int) -> int:
         return UNKNOWN
     color = 0
     for index in range(start, end):
-        byte = _lower(data[index])
-        if not (_ZERO <= byte <= _NINE or _LOWER_A <= byte <= _LOWER_F):
+        digit = hex_digit(at(data, index))
+        if digit < 0:
             return UNKNOWN
-        digit = byte - _ZERO if byte <= _NINE else byte - _LOWER_A + 10
         color = color * 16 + digit if end - start >= 6 else color * 256 + digit * 17
     return color if end - start in (3, 6) else _with_opacity(color >> 8, (color & 0xFF) / 255)
 

@@ -4,21 +4,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
-from spamodds.message.markup import ATTRIBUTE, CLOSE, END, KEY, KIND, OPEN, START, TEXT, Tokens, keys
-from spamodds.message.sight import GONE, SEEN, SEEN_AS_BLOCK
+from spamodds.message.html.markup import ATTRIBUTE, CLOSE, END, KEY, KIND, OPEN, START, TEXT, Tokens, keys
+from spamodds.message.html.sight import GONE, SEEN, SEEN_AS_BLOCK
+from spamodds.message.spans import at
 
 _Bytes = NDArray[np.uint8]
 
-_UNRENDERED = keys("script style title template iframe noembed noframes")
+_TAG_SLOTS = 1025
+
+
+def _tag_set(names: str) -> NDArray[np.int64]:
+    """A hash set that needs no probing: a key is in it if it is at `key % _TAG_SLOTS`."""
+    slots = np.full(_TAG_SLOTS, -1)
+    for name in keys(names):
+        if slots[name % _TAG_SLOTS] >= 0:
+            raise ValueError("two tags share a slot; change _TAG_SLOTS")
+        slots[name % _TAG_SLOTS] = name
+    return slots
+
+
+_UNRENDERED = _tag_set("script style title template iframe noembed noframes")
 # Any other tag, an invented one too, leaves a word whole.
-_BREAKS_WORDS = keys(
+_BREAKS_WORDS = _tag_set(
     "td tr table div p br img body li h1 h2 h3 h4 h5 h6 th center address article aside blockquote button "
     "caption dd details dir dl dt fieldset figcaption figure footer form header hr input legend listing main "
     "marquee menu nav ol option plaintext pre section select summary text textarea ul xmp"
 )
 _A, _AREA, _FORM, _HREF, _ACTION = keys("a area form href action")
 _LONGEST_TAG = 40
-_TAG_SLOTS = 1021
 _NO_BREAK = tuple("\N{NO-BREAK SPACE}".encode())
 
 _SPACE, _AMPERSAND, _SEMICOLON, _LESS, _GREATER, _QUOTE, _LF, _A_OF_AMP, _L_OF_LT, _G_OF_GT, _Q_OF_QUOT = (
@@ -27,11 +40,14 @@ _SPACE, _AMPERSAND, _SEMICOLON, _LESS, _GREATER, _QUOTE, _LF, _A_OF_AMP, _L_OF_L
 
 
 @step
+def _ends_in_word(out: _Bytes, size: int) -> bool:
+    return size > 0 and out[np.uint64(size - 1)] > _SPACE
+
+
+@step
 def _blank(out: _Bytes, size: int) -> int:
-    if size and out[size - 1] > _SPACE:
-        out[size] = _SPACE
-        return size + 1
-    return size
+    out[np.uint64(size)] = _SPACE
+    return size + _ends_in_word(out, size)
 
 
 @step
@@ -49,19 +65,19 @@ def _unescaped(initial: int) -> int:
 @step
 def _write(markup: bytes, position: int, end: int, out: _Bytes, size: int) -> int:
     """Append text, with each run of blanks as one space."""
+    after_word = _ends_in_word(out, size)
     while position < end:
-        byte = markup[np.uint64(position)] + 0
+        byte = at(markup, position)
         if byte == _AMPERSAND and position + 1 < end:
             byte = _unescaped(markup[position + 1])
             while position + 1 < end and markup[position] != _SEMICOLON:
                 position += 1
         elif byte == _NO_BREAK[0] and position + 1 < end and markup[position + 1] == _NO_BREAK[1]:
             byte, position = _SPACE, position + 1  # most pages are then ASCII, and need no cleaning
-        if byte > _SPACE:
-            out[np.uint64(size)] = byte
-            size += 1
-        else:
-            size = _blank(out, size)
+        # A branch on blanks would be mispredicted at every word.
+        in_word = byte > _SPACE
+        out[np.uint64(size)] = max(byte, _SPACE)
+        size, after_word = size + (in_word | after_word), in_word
         position += 1
     return size
 
@@ -76,7 +92,7 @@ def _write_line(text: _Bytes, start: int, end: int, links: _Bytes, size: int) ->
 
 
 @kernel
-def render(markup: bytes, tokens: Tokens, sights: _Bytes) -> tuple[_Bytes, _Bytes, _Bytes, _Bytes]:
+def render(markup: bytes, tokens: Tokens, sights: _Bytes) -> tuple[bytes, bytes, bytes, bytes]:
     """Four UTF-8 strings. Links take two lines each: the target, then the shown text."""
     text, hidden = np.empty(len(markup) + 1, np.uint8), np.empty(len(markup) + 1, np.uint8)
     links, tags = np.empty(len(markup) + 2, np.uint8), np.empty(len(markup) + 1, np.uint8)
@@ -108,16 +124,22 @@ def render(markup: bytes, tokens: Tokens, sights: _Bytes) -> tuple[_Bytes, _Byte
         if kind == ATTRIBUTE:
             continue
 
+        slot = np.uint64(name) % np.uint64(_TAG_SLOTS)
         if kind == OPEN:
             tag = name
-            if tags_met[name % _TAG_SLOTS] != name and end - start <= _LONGEST_TAG:
-                tags_met[name % _TAG_SLOTS] = name
+            if tags_met[slot] != name and end - start <= _LONGEST_TAG:
+                tags_met[slot] = name
                 tags_size = _blank(tags, _write(markup, start, end, tags, tags_size))
-        if name in _UNRENDERED:
+        if name == _UNRENDERED[slot]:
             unrendered += 1 if kind == OPEN else -1
-        elif sight == SEEN_AS_BLOCK or name in _BREAKS_WORDS:
+        elif sight == SEEN_AS_BLOCK or name == _BREAKS_WORDS[slot]:
             hidden_size = _blank(hidden, hidden_size)
             text_size = text_size if sight == GONE else _blank(text, text_size)
     if shown_from >= 0:
         links_size = _write_line(text, shown_from, text_size, links, links_size)
-    return text[:text_size], hidden[:hidden_size], links[:links_size], tags[:tags_size]
+    return (
+        text[:text_size].tobytes(),
+        hidden[:hidden_size].tobytes(),
+        links[:links_size].tobytes(),
+        tags[:tags_size].tobytes(),
+    )

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
-from spamodds.message.css_values import BLACK, CLEAR, NAMED, UNKNOWN, WHITE, find, key_at
-from spamodds.message.looks import (
+from spamodds.message.html.css_values import BLACK, CLEAR, NAMED, UNKNOWN, WHITE, key_at
+from spamodds.message.html.looks import (
     BY_ATTRIBUTE,
     FACTS,
     INK,
@@ -22,7 +22,7 @@ from spamodds.message.looks import (
     declare,
     paint,
 )
-from spamodds.message.markup import (
+from spamodds.message.html.markup import (
     ATTRIBUTE,
     CLOSE,
     END,
@@ -35,7 +35,8 @@ from spamodds.message.markup import (
     Tokens,
     keys,
 )
-from spamodds.message.rules import ANY_TAG, RULE_SLOTS, Rules, apply_rule, read_sheet
+from spamodds.message.html.rules import ANY_TAG, RULE_SLOTS, Rules, apply_rule, read_sheet
+from spamodds.message.spans import find
 
 SEEN, UNSEEN, GONE, SEEN_AS_BLOCK = range(4)
 """A token's sight. What is unseen still takes up room; what is gone does not."""

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.compiled import step
-from spamodds.message.css_values import UNKNOWN, UNSET, find, key_at, trim
-from spamodds.message.looks import (
+from spamodds.message.html.css_values import UNKNOWN, UNSET, key_at, trim
+from spamodds.message.html.looks import (
     BY_CLASS,
     BY_ID,
     BY_TAG,
@@ -17,7 +17,8 @@ from spamodds.message.looks import (
     declare,
     settle,
 )
-from spamodds.message.markup import key, keys
+from spamodds.message.html.markup import key, keys
+from spamodds.message.spans import find
 
 Rules = NDArray[np.int64]
 """RULE_SLOTS looks, beside as many selectors' keys."""

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.compiled import step
-from spamodds.message import css_values as css
-from spamodds.message.css_values import CLEAR, UNKNOWN, UNSET, find, key_at
-from spamodds.message.markup import keys
+from spamodds.message.html import css_values as css
+from spamodds.message.html.css_values import CLEAR, UNKNOWN, UNSET, key_at
+from spamodds.message.html.markup import keys
+from spamodds.message.spans import find
 
 Look = NDArray[np.int64]
 """A value for each fact, then the rank in the cascade of whatever set it."""

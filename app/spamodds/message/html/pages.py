@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from turbohtml import Document, Html, IncrementalParser, parse
 
+from spamodds.message.html.markup import count_tags, tokenize
+from spamodds.message.html.rendering import render
+from spamodds.message.html.sheets import as_class_rules, complex_hiding_rules, gather_sheets
+from spamodds.message.html.sight import judge_sight
 from spamodds.message.limits import MAX_HTML, MAX_LINKS, MAX_MATCHING, MAX_TAGS, MAX_TEXT, SLICE
-from spamodds.message.markup import tokenize
 from spamodds.message.padding import shorten
-from spamodds.message.rendering import render
-from spamodds.message.sheets import as_class_rules, complex_hiding_rules, gather_sheets
-from spamodds.message.sight import judge_sight
 from spamodds.message.unicode import single_spaced
 
 LEGIBLE = re.compile(r"[^\W_]")
@@ -80,7 +80,7 @@ class HtmlReader:
         for html in slices:
             taken.append(html)
             self._length_left -= len(html)
-            self._tags_left -= html.count("<")
+            self._tags_left -= count_tags(html.encode("latin-1", "replace"))
             if self._is_spent():
                 break
         return "".join(taken)
@@ -98,7 +98,7 @@ def _parse(source: str, tags: int) -> Document:
 def _read_markup(document: Document, markup: bytes, css: str) -> Page:
     tokens = tokenize(markup)
     sights = judge_sight(markup, tokens, css.encode(errors="replace"))
-    text, hidden, links, tags = [str(out.data, "utf-8", "replace") for out in render(markup, tokens, sights)]
+    text, hidden, links, tags = [out.decode(errors="replace") for out in render(markup, tokens, sights)]
     images = () if LEGIBLE.search(text) else document.iter_elements("img")
     alt = single_spaced(" ".join([image.attr("alt") or "" for image in images]))
     lines = links.split("\n")
