@@ -37,6 +37,7 @@ class Method:
     p: float | None = None
     prior: float | None = None
     min_count: int = 1
+    band: tuple[float, float] | None = None
     keep_duplicates: bool = False
     recipe: str | None = None
     sample_mib: float = 96
@@ -55,4 +56,5 @@ class Method:
         if kind == "text":
             return cls(kind, DEFAULT_FEATURES[kind], alpha=0.05, by_length=True)
         # Mail comes with whole fields missing, as from the JSON interface, so its lengths would mislead.
-        return cls(kind, DEFAULT_FEATURES[kind], alpha=0.25)
+        # It has thousands of features, and the many that lean only a little would outvote the few that tell.
+        return cls(kind, DEFAULT_FEATURES[kind], alpha=0.25, band=(1.25, 5.25))

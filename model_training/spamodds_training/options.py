@@ -37,6 +37,8 @@ class Options:
         """`kind` is that of the data."""
         kind = self.kind or kind
         chosen = {name: value for name, value in vars(self).items() if value is not None}
+        if self.calibrated is False:
+            chosen["band"] = None
         if self.features is not None:
             chosen["features"] = tuple(self.features)
         method = replace(

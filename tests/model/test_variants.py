@@ -144,3 +144,16 @@ def test_the_ten_rows_by_the_m_estimate():
     positive, negative = 0.6 * estimate(6, 6) * estimate(4, 6), 0.4 * estimate(4, 4) * estimate(1, 4)
     model = ten_rows(second="", m=3, p=0.2)
     assert probabilities(model, ["row alpha"]) == pytest.approx(positive / (positive + negative))
+
+
+def test_a_trained_mail_model_keeps_the_band_of_each_weight_and_a_plain_one_all_of_it():
+    rows = examples(kind="email")
+    assert train(rows, Options(calibrated=False)).model.card.band is None
+    model = train(rows, Options(alpha=0.05)).model
+    low, high = model.card.band
+    whole = Model(model.card.model_copy(update={"band": None}), model.counts).weights
+    weak, strong = abs(whole) <= low, abs(whole) >= high
+    between = ~weak & ~strong
+    assert whole[weak].any() and not model.weights[weak].any()
+    assert strong.any() and model.weights[strong] == pytest.approx(np.sign(whole[strong]) * (high - low))
+    assert model.weights[between] == pytest.approx(whole[between] - np.sign(whole[between]) * low, abs=1e-6)

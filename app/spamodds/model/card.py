@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, NonNegativeFloat, model_validator
 
 from spamodds.features import FAMILIES, Kind
 from spamodds.model.variants import LEVEL_VARIANTS, VARIANTS
@@ -33,6 +33,8 @@ class Card(_Frozen):
     """The share of spam to expect, if not that in training. A calibration already allows for it."""
     min_count: int = Field(default=1, ge=1)
     """A word that was counted less often has no weight."""
+    band: tuple[NonNegativeFloat, NonNegativeFloat] | None = None
+    """Only the part of a word's weight that lies between these two sizes counts."""
     recipe: str | None = None
     calibration: Calibration | None = None
     """Without one, the probability is plain naive Bayes."""
@@ -56,6 +58,8 @@ class Card(_Frozen):
                 )
             if self.variant == "bernoulli" and FAMILIES[name].repeats:
                 raise ValueError(f"the bernoulli variant needs presence, and {name!r} counts repeats")
+        if self.band and self.band[0] >= self.band[1]:
+            raise ValueError("the band of weights is empty")
         if self.calibration and len(self.calibration.slopes) != len(self.features):
             raise ValueError("the calibration does not match the features")
         return self

@@ -34,6 +34,8 @@ class Rule(Protocol):
     def prior(self) -> float | None: ...
     @property
     def min_count(self) -> int: ...
+    @property
+    def band(self) -> tuple[float, float] | None: ...
 
 
 class Weights(NamedTuple):
@@ -125,6 +127,9 @@ def weigh_words(features: Integers, times: Integers, messages: Integers, rule: R
         bias, values[kept] = variant(features[kept], times[kept], messages, rule)
     else:
         bias, values = variant(features, times, messages, rule)
+    if rule.band:
+        low, high = rule.band
+        values = values.clip(-high, high) - values.clip(-low, low)
     return _prior_log_odds(messages, rule) + bias, values
 
 
