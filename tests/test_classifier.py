@@ -109,3 +109,13 @@ def test_a_mails_clues_add_up_to_its_log_odds(classifier):
 def test_heavy_libraries_stay_unloaded(code, absent):
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}, sys; print(*sys.modules)"], text=True)
     assert not absent & set(loaded.split())
+
+
+@pytest.mark.parametrize("buffer", [bytearray, memoryview])
+def test_any_buffer_of_bytes_is_a_raw_mail(classifier, buffer):
+    raw = b"Subject: Lunch\n\nSee you at noon"
+    assert classifier.predict(buffer(raw)) == classifier.predict(raw)
+    assert classifier.predict_many(["hi", buffer(raw)]) == classifier.predict_many(["hi", raw])
+    assert classifier.explain(buffer(raw)) == classifier.explain(raw)
+    with pytest.raises(InputError, match="sequence of messages"):
+        classifier.predict_many(buffer(raw))

@@ -56,7 +56,7 @@ class Classifier:
         return self._cutoffs(threshold).verdict(self._score(model, [message]).item(), model.name)
 
     def predict_many(self, messages: Iterable[Content], *, threshold: float | None = None) -> Verdicts:
-        if isinstance(messages, str | bytes):
+        if isinstance(messages, str | bytes | bytearray | memoryview):
             raise InputError("predict_many takes a sequence of messages; for one message, call predict")
         contents = messages if isinstance(messages, list) else list(messages)
         probabilities, is_mail = np.empty(len(contents)), np.zeros(len(contents), np.uint8)

@@ -8,14 +8,16 @@ from spamodds.message import Message, clean_all, compose, parse
 
 Kind = Literal["text", "email"]
 
-Content = str | bytes | Message
+Raw = bytes | bytearray | memoryview
+Content = str | Raw | Message
 """A text, a raw e-mail, or an e-mail that has been read."""
+_MAILS = Raw | Message
 
 
 def kind_of(content: Content) -> Kind:
     if isinstance(content, str):
         return "text"
-    if isinstance(content, bytes | Message):
+    if isinstance(content, _MAILS):
         return "email"
     raise InputError(f"a message is a str (a text) or bytes (a raw e-mail), not {type(content).__name__}")
 
@@ -30,8 +32,8 @@ def only_texts(contents: Sequence[Content]) -> bool:
 
 
 def as_message(content: Content) -> Message:
-    if isinstance(content, bytes):
-        return parse(content)
+    if isinstance(content, Raw):
+        return parse(bytes(content))
     return compose(content) if isinstance(content, str) else content
 
 
