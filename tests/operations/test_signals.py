@@ -100,7 +100,8 @@ def test_dead_workers_are_replaced_from_the_last_good_model_and_end_with_their_p
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_sigterm_finishes_the_requests_in_flight(text_model, workers):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_stop_finishes_the_requests_in_flight(text_model, workers, stop):
     request = post(BODY)
     with serving("--model", text_model, "--workers", workers) as server:
         wait_for(server, workers, "spamodds_worker_starts_total")
@@ -108,7 +109,7 @@ def test_sigterm_finishes_the_requests_in_flight(text_model, workers):
             assert answer(in_head).status == 200
             with connect(server, request) as idle:
                 answer(idle)
-                server.process.terminate()
+                server.process.send_signal(stop)
                 assert idle.recv(1) == b""
             in_head.sendall(request[30:])
             in_body.sendall(BODY)

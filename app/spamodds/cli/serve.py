@@ -18,7 +18,9 @@ def serve(**options: Any) -> None:
     settings = Settings.read(**options)
     # Both come before the slow imports. The server looks for a pending SIGHUP, so it stays blocked for good.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # uvicorn raises the signal again once it has stopped, unless it has workers.
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda *_: sys.exit(0))
     with lasting_imports():
         from spamodds import server
 
