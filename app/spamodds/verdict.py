@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, overload
 
 import numpy as np
@@ -54,8 +55,6 @@ class Cutoffs:
 class Verdicts(Sequence[Verdict]):
     """The verdicts on a batch, in order. Each `Verdict` is made when it is asked for."""
 
-    __slots__ = ("cutoffs", "is_mail", "models", "probabilities")
-
     def __init__(
         self,
         probabilities: NDArray[np.float64],
@@ -70,6 +69,11 @@ class Verdicts(Sequence[Verdict]):
         """The names of the model for texts, and of the model for mail."""
         self.cutoffs = cutoffs
 
+    @cached_property
+    def ranks(self) -> NDArray[np.int64]:
+        """The place in `LABELS` of every message's label."""
+        return self.cutoffs.rank(self.probabilities)
+
     def __len__(self) -> int:
         return len(self.probabilities)
 
@@ -83,12 +87,9 @@ class Verdicts(Sequence[Verdict]):
         return self.cutoffs.verdict(self.probabilities.item(index), self.models[self.is_mail[index]])
 
     def __iter__(self) -> Iterator[Verdict]:
-        ranks = self.cutoffs.rank(self.probabilities)
-        labels, models = (
-            np.array(LABELS, object).take(ranks),
-            np.array(self.models, object).take(self.is_mail),
-        )
-        columns = labels, ranks == LABELS.index("spam"), self.probabilities, models
+        labels = np.array(LABELS, object).take(self.ranks)
+        models = np.array(self.models, object).take(self.is_mail)
+        columns = labels, self.ranks == LABELS.index("spam"), self.probabilities, models
         return map(Verdict, *(column.tolist() for column in columns))
 
     def __eq__(self, other: object) -> bool:

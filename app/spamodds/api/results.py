@@ -29,8 +29,8 @@ def render(verdicts: Verdicts) -> bytes:
         return json.encode(Results([]))
     numbers = orjson.dumps(verdicts.probabilities, option=orjson.OPT_SERIALIZE_NUMPY)
     digits = np.frombuffer(numbers[1:-1] + b",".ljust(_WIDTH), np.uint8)
-    forms = verdicts.is_mail * len(LABELS) + verdicts.cutoffs.rank(verdicts.probabilities)
-    listed = splice(digits, np.flatnonzero(digits == _COMMA), forms, *_templates(verdicts.models))
+    commas, (pieces, sizes) = np.flatnonzero(digits == _COMMA), _templates(verdicts.models)
+    listed = splice(digits, commas, verdicts.is_mail, verdicts.ranks, pieces, sizes)
     return b"".join([b'{"results":[', listed.data[:-1], b"]}"])
 
 
@@ -44,13 +44,18 @@ def _templates(models: tuple[str, str]) -> tuple[Bytes, NDArray[np.int64]]:
 
 @kernel
 def splice(
-    digits: Bytes, commas: NDArray[Any], forms: NDArray[Any], pieces: Bytes, sizes: NDArray[Any]
+    digits: Bytes,
+    commas: NDArray[Any],
+    is_mail: Bytes,
+    ranks: NDArray[Any],
+    pieces: Bytes,
+    sizes: NDArray[Any],
 ) -> Bytes:
-    """Put each of the numbers in `digits` between the two `pieces` of its form."""
-    out = np.empty(len(digits) + len(forms) * 2 * _WIDTH, np.uint8)
+    """Put each of the numbers in `digits` between the two `pieces` of its model and label."""
+    out = np.empty(len(digits) + len(ranks) * 2 * _WIDTH, np.uint8)
     start, end, width = u64(0), u64(0), u64(pieces.shape[2])
-    for number in range(len(forms)):
-        form, comma = u64(forms[number]), u64(commas[number])
+    for number in range(len(ranks)):
+        form, comma = u64(is_mail[number] * len(LABELS) + ranks[number]), u64(commas[number])
         end = _copy(pieces[form, 0], width, out, end) + u64(sizes[form, 0])
         end = _copy(digits[start:], width, out, end) + comma - start
         end = _copy(pieces[form, 1], width, out, end) + u64(sizes[form, 1])

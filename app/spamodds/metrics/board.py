@@ -9,7 +9,7 @@ import mmap
 import os
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import accumulate, product
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,11 @@ from numpy.typing import NDArray
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
 
+from spamodds.compiled import kernel
+
 _CELLS = 8192
+
+_Rows = dict[tuple[str, ...], list[float]]
 
 
 class Series:
@@ -37,11 +41,21 @@ class Series:
         self.cells[bisect_left(self.bounds, value) + 1] += 1
 
     def observe_all(self, values: NDArray[np.float64]) -> None:
-        cells = np.asarray(self.cells)
-        cells[0] += values.sum()
-        at_most = np.searchsorted(np.sort(values), [*self.bounds, np.inf], side="right")
-        cells[1:] += at_most
-        cells[2:] -= at_most[:-1]
+        count_into(np.asarray(self.cells), np.array(self.bounds, np.float64), values)
+
+
+@kernel
+def count_into(cells: NDArray[np.float64], bounds: NDArray[np.float64], values: NDArray[np.float64]) -> None:
+    """`observe` each of the values. A pass for each bound has no branch to mispredict, as a search has."""
+    cells[0] += values.sum()
+    below = 0
+    for bucket in range(len(bounds)):
+        at_most = 0
+        for place in range(len(values)):
+            at_most += values[place] <= bounds[bucket]
+        cells[bucket + 1] += at_most - below
+        below = at_most
+    cells[-1] += len(values) - below
 
 
 class Board:
@@ -77,16 +91,27 @@ class Board:
         for file in self._folder.glob("*.metrics") if self._folder else ():
             cells = np.fromfile(file)
             totals[: len(cells)] += cells
+        numbers = totals[: self._used].tolist()
         for name, meaning, labels, bounds, places in self._declared:
-            counter = CounterMetricFamily(name, meaning, labels=labels)
-            histogram = HistogramMetricFamily(name, meaning, labels=labels)
-            for values, place in places.items():
-                total, *buckets = totals[place].tolist()
-                if any(buckets) or (bounds and not labels):
-                    edges = map(floatToGoString, [*bounds, np.inf])
-                    histogram.add_metric(
-                        values, list(zip(edges, np.cumsum(buckets).tolist(), strict=True)), total
-                    )
-                elif not bounds:
-                    counter.add_metric(values, total)
-            yield histogram if bounds else counter
+            rows = {values: numbers[place] for values, place in places.items()}
+            yield (
+                _histogram(name, meaning, labels, bounds, rows)
+                if bounds
+                else _counter(name, meaning, labels, rows)
+            )
+
+
+def _counter(name: str, meaning: str, labels: list[str], rows: _Rows) -> Metric:
+    family = CounterMetricFamily(name, meaning, labels=labels)
+    for values, (total,) in rows.items():
+        family.add_metric(values, total)
+    return family
+
+
+def _histogram(name: str, meaning: str, labels: list[str], bounds: Sequence[float], rows: _Rows) -> Metric:
+    family = HistogramMetricFamily(name, meaning, labels=labels)
+    edges = list(map(floatToGoString, [*bounds, np.inf]))
+    for values, (total, *buckets) in rows.items():
+        if any(buckets) or not labels:
+            family.add_metric(values, list(zip(edges, accumulate(buckets), strict=True)), total)
+    return family

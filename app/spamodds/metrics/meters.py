@@ -64,7 +64,7 @@ class Meters:
     def batch(self, verdicts: Verdicts) -> None:
         self._batch_sizes.observe(len(verdicts))
         self._probabilities.observe_all(verdicts.probabilities)
-        counts = np.bincount(verdicts.cutoffs.rank(verdicts.probabilities), minlength=len(LABELS))
+        counts = np.bincount(verdicts.ranks, minlength=len(LABELS))
         for label, count in zip(LABELS, counts.tolist(), strict=True):
             self._verdicts[label].add(count)
 

@@ -12,6 +12,7 @@ from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.feedback import Learner
 from spamodds.kernel_cache import KernelCache
+from spamodds.metrics import Meters
 
 _SAMPLES: tuple[str, bytes] = ("Olá", b"Subject: hello")
 _RESTARTED = "_SPAMODDS_RESTARTED"
@@ -20,7 +21,8 @@ _RESTARTED = "_SPAMODDS_RESTARTED"
 def warm_up(base: Classifier) -> None:
     message.warm_up()
     count_values(np.frombuffer(b"{}", np.uint8))
-    render(base.predict_many(_SAMPLES * 2))
+    render(verdicts := base.predict_many(_SAMPLES * 2))
+    Meters([], None, False).batch(verdicts)
     # A user's layer takes next to no memory, unlike the site's, and runs the same kernels.
     with Learner(base) as learner:
         for sample in _SAMPLES:
