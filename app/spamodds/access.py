@@ -30,29 +30,25 @@ class Access:
                 raise
             logging.getLogger("spamodds.access").warning("%s. Scoring goes on.", error)
 
-    def matches(self, token: bytes) -> bool:
-        # Digests are of one length, so not even the token's length shows in the time taken.
-        return hmac.compare_digest(hashlib.sha256(token).digest(), self._digest)
-
-    def allows(self, headers: Headers) -> bool:
-        """Whether the request has the token, as a bearer token or as rspamd's password."""
-        scheme, _, bearer = headers.get(b"authorization", b"").partition(b" ")
-        if scheme.lower() == b"bearer" and self.matches(bearer.strip()):
-            return True
-        return b"password" in headers and self.matches(headers[b"password"])
-
     def require(self, headers: Headers) -> None:
         if not self._digest:
             self._load_token()
-        if not self.allows(headers):
+        if not self._allows(headers):
             raise AccessError(
                 "the token is missing or wrong; send `Authorization: Bearer TOKEN`, "
                 "where TOKEN is SPAMODDS_TOKEN or else the file `token` in the server's state folder"
             )
 
-    def require_for_scoring(self, headers: Headers) -> None:
-        if self._settings.token_for_scoring:
-            self.require(headers)
+    def _allows(self, headers: Headers) -> bool:
+        """Whether the request has the token, as a bearer token or as rspamd's password."""
+        scheme, _, bearer = headers.get(b"authorization", b"").partition(b" ")
+        if scheme.lower() == b"bearer" and self._matches(bearer.strip()):
+            return True
+        return b"password" in headers and self._matches(headers[b"password"])
+
+    def _matches(self, token: bytes) -> bool:
+        # Digests are of one length, so not even the token's length shows in the time taken.
+        return hmac.compare_digest(hashlib.sha256(token).digest(), self._digest)
 
     def _load_token(self) -> None:
         token = given_token(self._settings) or _stored_token(self._settings.state_dir)

@@ -17,6 +17,7 @@ from benchmarks.trials.client import BROKEN, Answer, Client, at_most, connected
 from tests.operations.wire import head
 
 _LIMIT, _PIECE, _CLIENTS, _CAP_MIB = 64 << 20, 256 << 10, 100, 1024
+_HELD_MIB = 8
 
 
 def _bodies() -> Iterator[tuple[str, str, bytes]]:
@@ -78,13 +79,12 @@ async def _overflow(port: int, chunked: bool) -> tuple[Answer, float]:
 
 
 def past_limit(bench: Bench) -> Iterator[Row]:
-    # A chunked body is not known to be too large until the limit's worth of it has come.
-    for name, chunked, held_mib in (("declared", False, 8), ("chunked", True, 1.25 * (_LIMIT >> 20))):
+    for name, chunked in (("declared", False), ("chunked", True)):
         with serving() as server:
             before = peak_mib(server.process.pid)
             answer, milliseconds = uvloop.run(_overflow(server.port, chunked))
             assert answer.status == 413, answer
             yield Row(f"a {name} body of 1 GiB: time to 413", "ms", milliseconds)
             yield at_most(
-                "the same: growth of peak memory", peak_mib(server.process.pid) - before, held_mib, "MiB"
+                "the same: growth of peak memory", peak_mib(server.process.pid) - before, _HELD_MIB, "MiB"
             )

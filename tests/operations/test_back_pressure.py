@@ -1,7 +1,11 @@
+import json
+import os
+import resource
 import select
 import socket
 import time
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import pytest
 
@@ -73,17 +77,49 @@ def test_a_chunked_body_is_refused_before_it_ends(small):
         assert answer(connection).status == 413
 
 
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+def test_a_large_chunked_body_waits_in_a_nameless_file_or_else_in_memory(text_model, tmp_path):
+    def spooled():
+        sizes = []
+        for link in Path(f"/proc/{server.process.pid}/fd").iterdir():
+            with suppress(FileNotFoundError):
+                sizes += [link.stat().st_size] if link.readlink().is_relative_to(folder) else []
+        return sizes
+
+    (folder := tmp_path / "temporary").mkdir()
+    texts = [f"{text} " * 1500 for _, text in labelled_texts(60)]
+    body = json.dumps({"messages": texts}).encode()
+    with serving("--model", text_model, env={"TMPDIR": os.fspath(folder)}) as server:
+        expected = server.client.post("/batch", content=body).json()
+
+        def send_chunked(held):
+            with connect(server, head(None, "/batch") + b"%x\r\n%b\r\n" % (len(body), body)) as connection:
+                until(lambda: spooled() == held)
+                assert not (folder.exists() and list(folder.iterdir()))
+                connection.sendall(b"0\r\n\r\n")
+                assert answer(connection).json == expected
+            assert spooled() == []
+
+        send_chunked([len(body)])
+        # A disk that fills up midway, and then one that takes nothing.
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (2 * MIB, 2 * MIB))
+        send_chunked([2 * MIB])
+        folder.rmdir()
+        send_chunked([])
+
+
 @pytest.mark.parametrize(
     ("sent", "status"),
     [
         (b"POST /predict HTTP/1.1\r\nX: " + b"a" * MIB, 431),
         (b"GET /" + b"a" * MIB, 431),
         (post(BODY, extra="X: a\r\n" * 3000), 431),
+        (post(BODY, extra=f"X: {'a' * 66_000}\r\n"), 431),
         (head(None) + b"0\r\n" + b"X: a\r\n" * MIB, 431),
         (b"\x16\x03\x01 not HTTP\r\n\r\n", 400),
         (head(None) + b"no size\r\n", 400),
     ],
-    ids=["header", "path", "lines", "trailers", "tls", "chunk"],
+    ids=["header", "path", "lines", "whole", "trailers", "tls", "chunk"],
 )
 def test_endless_or_broken_framing_is_refused_in_json(small, sent, status):
     with connect(small, sent) as connection:
@@ -130,7 +166,7 @@ def test_pipelined_requests_are_answered_in_order(small):
 
 def test_a_flood_of_pipelined_requests_is_cut_off(small):
     received = b""
-    with connect(small, b"GET /health HTTP/1.1\r\n\r\n" * 2000) as connection, suppress(ConnectionError):
+    with connect(small, b"GET /model HTTP/1.1\r\n\r\n" * 2000) as connection, suppress(ConnectionError):
         received = connection.makefile("rb").read()
     assert received.count(b"HTTP/1.1 200") < 2000
 

@@ -61,7 +61,8 @@ def test_no_preflight_succeeds_and_no_page_can_be_framed(client):
     asked = {"Origin": "http://evil.example", "Access-Control-Request-Method": "POST"}
     refused = client.options("/feedback", headers=asked)
     assert refused.status_code == 403 and "access-control-allow-origin" not in refused.headers
-    assert client.get("/docs").headers["x-frame-options"] == "DENY"
+    for path in ("/docs", "/model", "/metrics", "/health"):
+        assert client.get(path).headers["x-frame-options"] == "DENY"
 
 
 @pytest.mark.parametrize(

@@ -20,9 +20,11 @@ from spamodds.errors import SpamoddsError
 from spamodds.service import Service
 from spamodds.settings import Settings
 
-_LEAN = {route.path: route for route in [*scoring.ROUTES, *feedback.ROUTES, *rspamd.ROUTES]}
-_COUNTED = [*_LEAN, "/health", "/model", "/metrics", "/ping", "spamd", "milter"]
-_OPEN_TO_ALL = ("/health", "/ping")
+_METHODS = {"GET": ("GET", "HEAD"), "POST": ("POST",)}
+_ROUTES = [*scoring.ROUTES, *feedback.ROUTES, *rspamd.ROUTES, *status.ROUTES]
+# uvicorn leaves the body out of the reply to a HEAD.
+_LEAN = {(method, route.path): route for route in _ROUTES for method in _METHODS[route.method]}
+_COUNTED = [*(route.path for route in _ROUTES), "spamd", "milter"]
 
 
 class App:
@@ -31,7 +33,9 @@ class App:
     def __init__(self, settings: Settings, base: Classifier, shared_folder: Path | None = None) -> None:
         self.service = Service(settings, base, _COUNTED, shared_folder)
         self.fastapi = _build_fastapi(self.service)
-        self.shortcuts = {path.encode(): route for path, route in _LEAN.items() if route.never_waits}
+        self.shortcuts = {
+            (route.method.encode(), route.path.encode()): route for route in _ROUTES if route.never_waits
+        }
         self._room = Room(settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -40,7 +44,7 @@ class App:
             return
         started, path, answered = perf_counter(), scope["path"], 500
         try:
-            if scope["method"] == "POST" and (route := _LEAN.get(path)):
+            if route := _LEAN.get((scope["method"], path)):
                 answered = await route.answer(self.service, self._room, scope, receive, send)
             else:
                 answered = await self._pass_on(scope, receive, send)
@@ -48,11 +52,11 @@ class App:
             self.service.meters.request(path, answered, perf_counter() - started)
 
     async def _pass_on(self, scope: Scope, receive: Receive, send: Send) -> int:
-        if scope["path"] not in _OPEN_TO_ALL:
-            try:
-                require_own_site(scope["method"], dict(scope["headers"]), self.service.settings.allowed_host)
-            except SpamoddsError as error:
-                return await deliver(refusal(error), send)
+        names = self.service.settings.allowed_host
+        try:
+            require_own_site(scope["method"], scope["path"], dict(scope["headers"]), names)
+        except SpamoddsError as error:
+            return await deliver(refusal(error), send)
         answered = 500
 
         async def note_status(event: Message) -> None:
@@ -77,13 +81,18 @@ def _build_fastapi(service: Service) -> FastAPI:
         lifespan=lambda _: service.running(),
     )
     app.state.service = service
-    for route in _LEAN.values():
+    for route in _ROUTES:
         name, description = route.handler.__name__, route.handler.__doc__
         # `App` answers these. FastAPI holds them for their documentation, and to refuse other methods.
-        app.post(route.path, name=name, description=description, **route.documentation)(lambda: None)
+        app.add_api_route(
+            route.path,
+            lambda: None,
+            methods=[route.method],
+            name=name,
+            description=description,
+            **route.documentation,
+        )
     app.include_router(feedback.router)
-    app.include_router(rspamd.router)
-    app.include_router(status.router)
     app.include_router(page.router)
 
     def document() -> dict[str, Any]:

@@ -1,18 +1,18 @@
 """Routes that skip FastAPI's request handling, which costs several times as much as scoring a text."""
 
 from collections.abc import Callable, Coroutine, Iterable
-from io import BytesIO
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import parse_qsl
 
 from msgspec import json
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
+from spamodds.api.intake import read_body
 from spamodds.api.room import FREE_BYTES, Room, Seat
-from spamodds.api.sites import require_own_site
+from spamodds.api.sites import GUARDS, require_own_site
 from spamodds.api.statuses import STATUS_HEADERS, status_of
-from spamodds.errors import SpamoddsError, TooLargeError
+from spamodds.errors import SpamoddsError
 from spamodds.service import Service
 
 _JSON = (b"content-type", b"application/json")
@@ -44,6 +44,11 @@ class Reply(NamedTuple):
     headers: tuple[tuple[bytes, bytes], ...] = (_JSON,)
 
 
+def shown(body: bytes, media_type: bytes = b"application/json") -> Reply:
+    """The reply to a GET, which a page could try to frame or to run."""
+    return Reply(body, 200, ((b"content-type", media_type), *GUARDS.items()))
+
+
 def refusal(error: SpamoddsError) -> Reply:
     status = status_of(error)
     return Reply(json.encode({"detail": str(error)}), status, (_JSON, *STATUS_HEADERS.get(status, ())))
@@ -53,12 +58,13 @@ Handler = Callable[[Service, Call], Coroutine[Any, Any, Reply]]
 
 
 class LeanRoute(NamedTuple):
-    """A POST route. `documentation` holds the arguments of FastAPI's `add_api_route`."""
+    """`documentation` holds the arguments of FastAPI's `add_api_route`."""
 
     path: str
     handler: Handler
     documentation: dict[str, Any]
     needs_token: bool = False
+    method: Literal["GET", "POST"] = "POST"
     never_waits: bool = False
     """Whether the handler runs straight through, given a small body and no query."""
 
@@ -68,8 +74,11 @@ class LeanRoute(NamedTuple):
         try:
             call = Call(scope["headers"], scope["query_string"])
             self._admit(service, call)
+            # A full server must still be able to say how it is.
+            if self.method == "GET":
+                return await deliver(await self.handler(service, call), send)
             seat = Seat(room)
-            call.body = await _read_body(call, receive, service.settings.max_body_bytes, seat)
+            call.body = await read_body(call.headers, receive, service.settings.max_body_bytes, seat)
             reply = await self.handler(service, call)
             seat.hold(len(reply.body))
             return await deliver(reply, send)
@@ -92,10 +101,8 @@ class LeanRoute(NamedTuple):
         raise RuntimeError("the handler waited")
 
     def _admit(self, service: Service, call: Call) -> None:
-        # A browser names the origin of every POST.
-        if b"origin" in call.headers or b"sec-fetch-site" in call.headers:
-            require_own_site("POST", call.headers, service.settings.allowed_host)
-        if self.needs_token or service.settings.token_for_scoring:
+        require_own_site(self.method, self.path, call.headers, service.settings.allowed_host)
+        if self.needs_token or (service.settings.token_for_scoring and self.method == "POST"):
             service.access.require(call.headers)
 
 
@@ -109,21 +116,3 @@ async def deliver(reply: Reply, send: Send) -> int:
         body = b""
     await send({"type": "http.response.body", "body": body})
     return status
-
-
-async def _read_body(call: Call, receive: Receive, limit: int, seat: Seat) -> bytes:
-    # This grows in place and hands its bytes over, where joining chunks would take twice the memory.
-    body = BytesIO()
-    size = declared = int(call.headers.get(b"content-length", 0))
-    while size <= limit:
-        seat.check(declared)
-        event = await receive()
-        if event["type"] == "http.disconnect":
-            raise ClientDisconnect
-        chunk: bytes = event.get("body", b"")
-        if (size := body.tell() + len(chunk)) <= limit:
-            seat.hold(size)
-            body.write(chunk)
-            if not event.get("more_body"):
-                return body.getvalue()
-    raise TooLargeError(f"the request body is over {limit:,} bytes; send less, or raise --max-body-bytes")

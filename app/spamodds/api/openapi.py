@@ -85,16 +85,17 @@ _REFUSALS = {
 }
 
 
+def success(returns: type) -> dict[int | str, Json]:
+    return {200: {"content": {"application/json": {"schema": _schema(returns)}}}}
+
+
 def refusals(*statuses: int) -> dict[int | str, Json]:
     return {status: {"model": Error, "description": _REFUSALS[status]} for status in statuses}
 
 
 def describe(takes: Json, returns: type, *parameters: Json, needs_token: bool = False) -> Json:
     return {
-        "responses": {
-            200: {"content": {"application/json": {"schema": _schema(returns)}}},
-            **refusals(401, 403, 413, 415, 422, 503),
-        },
+        "responses": success(returns) | refusals(401, 403, 413, 415, 422, 503),
         "openapi_extra": {
             "requestBody": {"required": True, "content": takes},
             "parameters": [*parameters, _USER],

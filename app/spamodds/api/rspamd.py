@@ -4,12 +4,11 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from msgspec import json
 
 from spamodds.api import openapi
-from spamodds.api.lean import Call, Handler, LeanRoute, Reply
+from spamodds.api.lean import Call, Handler, LeanRoute, Reply, shown
 from spamodds.api.statuses import UnsupportedBodyError
 from spamodds.errors import InputError
 from spamodds.mail_servers import tagging
@@ -17,17 +16,15 @@ from spamodds.mail_servers.packed import unpacked
 from spamodds.mail_servers.rating import REQUIRED, rate
 from spamodds.service import Service
 
-router = APIRouter(tags=["rspamd"])
-
+_TAGS = {"tags": ["rspamd"]}
 _UNSUPPORTED = frozenset([b"file", b"path", b"shm", b"key", b"dictionary"])
 """With any of these headers, the body is not the mail."""
 _ALREADY_LEARNED = 208
 
 
-@router.get("/ping", response_class=PlainTextResponse)
-async def ping() -> str:
+async def ping(service: Service, call: Call) -> Reply:
     """Answers `pong`, as rspamd does."""
-    return "pong\r\n"
+    return shown(b"pong\r\n", b"text/plain; charset=utf-8")
 
 
 async def checkv2(service: Service, call: Call) -> Reply:
@@ -109,7 +106,12 @@ _RAW_MAIL = {"message/rfc822": openapi.MESSAGE["message/rfc822"]}
 def _route(handler: Handler, needs_token: bool = False) -> LeanRoute:
     documentation = openapi.describe(_RAW_MAIL, dict[str, Any], needs_token=needs_token)
     documentation["openapi_extra"]["parameters"] = [_DELIVER_TO]
-    return LeanRoute(f"/{handler.__name__}", handler, {**documentation, "tags": router.tags}, needs_token)
+    return LeanRoute(f"/{handler.__name__}", handler, documentation | _TAGS, needs_token)
 
 
-ROUTES = [_route(checkv2), _route(learnspam, needs_token=True), _route(learnham, needs_token=True)]
+ROUTES = [
+    _route(checkv2),
+    _route(learnspam, needs_token=True),
+    _route(learnham, needs_token=True),
+    LeanRoute("/ping", ping, {"response_class": PlainTextResponse, **_TAGS}, method="GET", never_waits=True),
+]

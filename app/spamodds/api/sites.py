@@ -10,12 +10,13 @@ from urllib.parse import urlsplit
 from spamodds.access import Headers
 from spamodds.api.statuses import OtherSiteError
 
-_GUARDS = {b"x-frame-options": b"DENY", b"x-content-type-options": b"nosniff"}
+GUARDS = {b"x-frame-options": b"DENY", b"x-content-type-options": b"nosniff"}
+_OPEN_TO_ALL = ("/health", "/ping")
 _PROXIED = frozenset([b"forwarded", b"x-forwarded-for", b"x-forwarded-proto"])
 
 
-def require_own_site(method: str, headers: Headers, names: Container[str]) -> None:
-    if not _is_from_browser(method, headers):
+def require_own_site(method: str, path: str, headers: Headers, names: Container[str]) -> None:
+    if not _is_from_browser(method, headers) or path in _OPEN_TO_ALL:
         return
     if _is_cross_site(method, headers, names):
         raise OtherSiteError("a page of another site sent this request; use this server's own page, or curl")
@@ -30,15 +31,16 @@ def require_own_site(method: str, headers: Headers, names: Container[str]) -> No
 
 def with_guards(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
     """A reply's headers, with those that forbid other sites to frame it or to run it as a script."""
-    return list((_GUARDS | dict(headers)).items())
+    return list((GUARDS | dict(headers)).items())
 
 
 def _is_from_browser(method: str, headers: Headers) -> bool:
     if b"origin" in headers or b"sec-fetch-site" in headers:
         return True
     # A page that reads from its own, rebound, name sends neither. A script can only change these two.
-    looks_so = b"accept-language" in headers or headers.get(b"user-agent", b"").startswith(b"Mozilla/")
-    return looks_so and method in ("GET", "HEAD")
+    return method in ("GET", "HEAD") and (
+        b"accept-language" in headers or headers.get(b"user-agent", b"").startswith(b"Mozilla/")
+    )
 
 
 def _is_cross_site(method: str, headers: Headers, names: Container[str]) -> bool:

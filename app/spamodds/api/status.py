@@ -3,20 +3,19 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse
+from msgspec import Struct, json
 from prometheus_client.core import Metric
 from prometheus_client.exposition import choose_encoder
 from pydantic import BaseModel
 
+from spamodds.api import openapi
+from spamodds.api.lean import Call, LeanRoute, Reply, shown
 from spamodds.feedback import Summary
 from spamodds.model import Card
 from spamodds.service import Service
 
-router = APIRouter()
 
-
-class Health(BaseModel):
+class Health(Struct):
     status: Literal["ok"]
     models: list[str]
 
@@ -32,37 +31,32 @@ class Cards(BaseModel):
     feedback: Summary
 
 
-@router.get("/health")
-async def health(request: Request) -> Health:
+async def health(service: Service, call: Call) -> Reply:
     """Answers once the models are loaded and compiled."""
-    service: Service = request.app.state.service
-    return Health(status="ok", models=[model.name for model in service.classifier.models])
+    return shown(json.encode(Health("ok", [model.name for model in service.classifier.models])))
 
 
-@router.get("/model")
-async def model(request: Request) -> Cards:
+async def model(service: Service, call: Call) -> Reply:
     """Each model's card: how it was made, from whose data, and how well it did on held-out messages.
 
     `feedback` counts the reports that were learned on top.
     """
-    service: Service = request.app.state.service
     summary, classifier = await service.feedback.summarise(), service.classifier
-    cards = [NamedCard(model=model.name, **dict(model.card)) for model in classifier.models]
+    cards = [NamedCard.model_construct(model=model.name, **vars(model.card)) for model in classifier.models]
     cutoffs = classifier.cutoffs
-    return Cards(models=cards, spam_cutoff=cutoffs.spam, ham_cutoff=cutoffs.ham, feedback=summary)
+    answer = Cards(models=cards, spam_cutoff=cutoffs.spam, ham_cutoff=cutoffs.ham, feedback=summary)
+    return shown(answer.model_dump_json().encode())
 
 
-@router.get("/metrics", responses={200: {"content": {"text/plain": {}, "application/openmetrics-text": {}}}})
-async def metrics(request: Request) -> Response:
+async def metrics(service: Service, call: Call) -> Reply:
     """Prometheus text. With `Accept: application/json`, the same counters and the held-out figures."""
-    service: Service = request.app.state.service
     await service.feedback.summarise()
-    accepted = request.headers.get("accept", "")
+    accepted = call.headers.get(b"accept", b"").decode("latin-1")
     if "application/json" in accepted:
         evaluation = {model.name: model.card.evaluation for model in service.classifier.models}
-        return JSONResponse({**_as_json(service.collect()), "evaluation": evaluation})
+        return shown(json.encode({**_as_json(service.collect()), "evaluation": evaluation}))
     encode, media_type = choose_encoder(accepted)
-    return Response(encode(service), media_type=media_type)
+    return shown(encode(service), media_type.encode())
 
 
 def _as_json(metrics: Iterable[Metric]) -> dict[str, Any]:
@@ -75,3 +69,12 @@ def _as_json(metrics: Iterable[Metric]) -> dict[str, Any]:
             node = node.setdefault(branch, {})
         node[leaf] = int(sample.value) if sample.value == int(sample.value) else sample.value
     return tree
+
+
+_TEXT_FORMS: openapi.Json = {"content": {"text/plain": {}, "application/openmetrics-text": {}}}
+
+ROUTES = [
+    LeanRoute("/health", health, {"responses": openapi.success(Health)}, method="GET", never_waits=True),
+    LeanRoute("/model", model, {"response_model": Cards}, method="GET"),
+    LeanRoute("/metrics", metrics, {"responses": {200: _TEXT_FORMS}}, method="GET"),
+]

@@ -71,7 +71,7 @@ class FramedConnection(HttpToolsProtocol):
             self._head_bytes = 0
         else:
             self._head_bytes += len(data)
-            if self._has_long_head():
+            if self._head_bytes > _HEAD_BYTES or len(self.headers or ()) > _HEADERS:
                 self._refuse(LongHeadError(_LONG_HEAD))
 
     def on_message_begin(self) -> None:
@@ -81,7 +81,6 @@ class FramedConnection(HttpToolsProtocol):
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
-        self._head_bytes = len(self.url) + sum(map(len, chain.from_iterable(self.headers)))
         if self._has_long_head():
             self._refuse(LongHeadError(_LONG_HEAD))
         elif self.parser.get_method() == b"CONNECT":
@@ -137,7 +136,8 @@ class FramedConnection(HttpToolsProtocol):
         return b"%b %b HTTP/%b\r\n%b\r\n%b" % (method, self.url, version, lines, rest)
 
     def _has_long_head(self) -> bool:
-        return self._head_bytes > _HEAD_BYTES or len(self.headers or ()) > _HEADERS
+        size = len(self.url) + sum(map(len, chain.from_iterable(self.headers)))
+        return size > _HEAD_BYTES or len(self.headers) > _HEADERS
 
     def _write(self, data: bytes) -> None:
         # uvicorn tells only the newest of the pipelined requests that the client has gone.

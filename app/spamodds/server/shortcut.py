@@ -14,8 +14,6 @@ from spamodds.api.room import FREE_BYTES
 from spamodds.server.bounds import BoundedConnection
 from spamodds.server.framing import on_the_wire
 
-_USUAL_HEADERS = 100
-
 
 class Connection(BoundedConnection):
     def __init__(self, **arguments: Any) -> None:
@@ -32,14 +30,8 @@ class Connection(BoundedConnection):
             self._hand_over()
 
     def on_headers_complete(self) -> None:
-        route, parser = self._shortcuts.get(self.url), self.parser
-        ordinary = route and parser.get_method() == b"POST" and parser.get_http_version() == "1.1"
-        if (
-            ordinary
-            and len(self.headers) < _USUAL_HEADERS
-            and not parser.should_upgrade()
-            and self._is_free()
-        ):
+        route = self._shortcuts.get((self.parser.get_method(), self.url))
+        if route and self._is_ordinary() and self._is_free():
             self._route, self._body = route, b""
         else:
             super().on_headers_complete()
@@ -61,6 +53,10 @@ class Connection(BoundedConnection):
         if self._route:
             self._hand_over()
         super().on_message_complete()
+
+    def _is_ordinary(self) -> bool:
+        parser = self.parser
+        return parser.get_http_version() == "1.1" and not (parser.should_upgrade() or self._has_long_head())
 
     def _is_free(self) -> bool:
         """The server is not stopping, and no earlier reply is still to be made or read."""

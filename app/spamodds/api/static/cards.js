@@ -31,10 +31,8 @@ function languageName(code) {
 
 function heldOut({ messages, accuracy, roc_auc, left_out }) {
   if (!messages) return note("It has no held-out figures.");
-  const figures = [
-    ["Accuracy at 0.5", percent(accuracy)],
-    ["ROC AUC", roc_auc?.toFixed(3) ?? "none"],
-  ];
+  const figures = [["Accuracy at 0.5", percent(accuracy)]];
+  if (typeof roc_auc === "number") figures.push(["ROC AUC", roc_auc.toFixed(3)]);
   const how = left_out ? "messages, each with its whole source left out of training" : "held-out messages";
   return [element("dl", { className: "figures" }, entries(figures)), note(`On ${count(messages)} ${how}.`)];
 }
