@@ -15,7 +15,7 @@ from spamodds.model.scoring import SCORE, Floats
 from spamodds.model.variants import WORD_VARIANTS, weigh
 from spamodds_training.fitting import outcomes
 from spamodds_training.fitting.calibrator import are_enough, fit_calibrator, log_odds
-from spamodds_training.fitting.compact import Compact
+from spamodds_training.fitting.compact import compacted
 from spamodds_training.fitting.counting import Counter
 from spamodds_training.fitting.logistic import expit
 from spamodds_training.method import Method
@@ -65,7 +65,12 @@ def fit(
     fold_count = min(_FOLDS, *np.bincount(rows.labels, minlength=2).tolist())
     if fold_count < 2 or not (measured or method.calibrated):
         fold_count = 0
-    counts, folds = _count_and_score(rows, rest, method, fold_count, threads, track)
+    if method.variant in WORD_VARIANTS and fold_count:
+        with compacted(rows, rest) as compact:
+            counts, folds = _count_and_score(compact.rows, compact.rest, method, fold_count, threads, track)
+        counts = compact.restore(counts)
+    else:
+        counts, folds = _count_and_score(rows, rest, method, fold_count, threads, track)
     everything = np.ones(len(rows.labels), np.bool_)
     calibration = _calibrate(rows, folds.evidence, everything, method) if method.calibrated else None
     held_out = _held_out_probabilities(rows, folds, method, calibration) if measured and fold_count else None
@@ -91,9 +96,6 @@ def _count_and_score(
     rows: Rows, rest: Counts | None, method: Method, fold_count: int, threads: int, track: Track
 ) -> tuple[Counts, _Folds]:
     size = len(rows.labels)
-    compact = Compact(rows, rest) if method.variant in WORD_VARIANTS and fold_count else None
-    if compact:
-        rows, rest = compact.rows, compact.rest
     folds = _Folds(
         _assign_folds(rows.labels, fold_count), np.zeros((size, rows.matrix.families, 2)), np.zeros(size)
     )
@@ -105,7 +107,7 @@ def _count_and_score(
         scored = [pool.submit(_score_held_out, counter, rows, held, method) for held in masks]
         for fold in track(range(fold_count)):
             folds.biases[masks[fold]], folds.evidence[masks[fold]] = scored[fold].result()
-        return compact.restore(counted.result()) if compact else counted.result(), folds
+        return counted.result(), folds
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -73,7 +73,9 @@ def _read(contents: list[str | bytes], feature_sets: Sequence[Features]) -> _Rea
     matrices = {}
     for features in feature_sets:
         extractor = Extractor(features)
-        matrices[features] = extractor.extract(read_as(extractor.families[0].kind, messages))
+        matrix = extractor.extract(read_as(extractor.families[0].kind, messages))
+        # The extractor's array has room for the worst case, which is several times what is used.
+        matrices[features] = matrix._replace(indices=matrix.indices.copy())
     origins = {place: _origin(one) for place, one in enumerate(messages) if isinstance(one, Message)}
     texts = list(map(as_text, messages))
     return _Read(matrices, [text[:EXCERPT] for text in texts], list(map(len, texts)), origins)
