@@ -1,9 +1,25 @@
-"""Gives freed memory back to the system."""
+"""Tells glibc what to do with freed memory. Other C libraries lack these calls."""
 
 import ctypes
+import sys
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
+"""The numbers of `mallopt`'s parameters."""
+_LARGEST_REUSED = 32 << 20
+
+
+def _call(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
 
 
 def trim_heap() -> None:
-    """glibc would keep what old models and large input took. Other C libraries lack this call."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+    """Give it back to the system. glibc would keep what old models and large input took."""
+    _call("malloc_trim", 0)
+
+
+def reuse_heap() -> None:
+    """Keep it for the next large array, on any thread. Fresh pages cost more than the arithmetic on them."""
+    _call("mallopt", _ARENA_MAX, 1)
+    _call("mallopt", _MMAP_THRESHOLD, _LARGEST_REUSED)
+    _call("mallopt", _TRIM_THRESHOLD, 4 * _LARGEST_REUSED)

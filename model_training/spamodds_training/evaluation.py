@@ -19,7 +19,7 @@ from spamodds_training.method import Method
 from spamodds_training.options import Options
 from spamodds_training.progress import Progress, silent
 from spamodds_training.reading.intake import Chunk, Data, Intake
-from spamodds_training.reading.records import Records, join, read_records
+from spamodds_training.reading.records import Records, join, read_records, readers
 from spamodds_training.reading.rows import Places, take
 from spamodds_training.reading.sample import Sample
 from spamodds_training.workers import Workers
@@ -67,8 +67,8 @@ def compare(
     if len({method.keep_duplicates for method in methods}) > 1:
         raise InputError("methods that share folds must agree on duplicates; set keep_duplicates on each")
     feature_sets = list(dict.fromkeys(method.features for method in methods))
-    readers = workers.for_work(intake.kind, feature_sets)
-    records = join(list(read_records(intake.chunks(methods[0].keep_duplicates), feature_sets, readers)))
+    reading = readers(workers, intake.kind, feature_sets)
+    records = join(list(read_records(intake.chunks(methods[0].keep_duplicates), feature_sets, reading)))
     intake.warn_if_mixed(candidates[0].kind)
     folds, how = split.divide(records)
     evaluations = []
@@ -110,7 +110,7 @@ def _train(records: Records, places: Places, method: Method, workers: Workers) -
     else:
         # As copies, a bootstrap's repeats would stand on both sides of the calibrator's folds.
         rows, rest = own.take(distinct).rows(method.features)._replace(worth=times.astype(np.float64)), None
-    return fit(rows, method, rest=rest, measured=False, threads=workers.cores).model
+    return fit(rows, method, rest=rest, measured=False, threads=workers.threads).model
 
 
 def _test(records: Records, fold: Fold, model: Model, split: Split) -> Floats:

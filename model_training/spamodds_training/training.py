@@ -15,7 +15,7 @@ from spamodds_training.measuring.results import Evaluation
 from spamodds_training.options import Options
 from spamodds_training.progress import Progress, silent
 from spamodds_training.reading.intake import Data, Intake
-from spamodds_training.reading.records import read_records
+from spamodds_training.reading.records import read_records, readers
 from spamodds_training.reading.sample import Sample
 from spamodds_training.workers import Workers
 
@@ -39,8 +39,8 @@ def train(
     intake, options, workers = Intake(data), options or Options(), workers or Workers()
     method = options.method(intake.kind)
     sample = Sample(method)
-    readers = workers.for_work(intake.kind, [method.features])
-    for part in read_records(intake.chunks(method.keep_duplicates), [method.features], readers):
+    reading = readers(workers, intake.kind, [method.features])
+    for part in read_records(intake.chunks(method.keep_duplicates), [method.features], reading):
         sample.add(part)
     intake.warn_if_mixed(options.kind)
     records, rest = sample.settle()
@@ -49,7 +49,7 @@ def train(
     trim_heap()
     rows = records.rows(method.features)
     model, held_out, folds = fit(
-        rows, method, rest=rest, threads=workers.cores, track=lambda folds: progress(folds, "Fitting")
+        rows, method, rest=rest, threads=workers.threads, track=lambda folds: progress(folds, "Fitting")
     )
     probabilities = np.empty(0) if held_out is None else held_out
     split = f"stratified-kfold: {folds} folds" + (f" of a sample of {len(rows.labels):,}" if rest else "")

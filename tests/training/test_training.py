@@ -48,7 +48,31 @@ def test_duplicates_are_dropped_exactly_beyond_memory(alone):
     assert alone.evaluation.figures["accuracy"] > 0.9
 
 
-def test_processes_in_another_order_give_the_same_model(many, alone):
+@pytest.fixture
+def patience(monkeypatch):
+    """Work waits for the worker processes, which would otherwise be too late for any."""
+    monkeypatch.setattr(
+        "spamodds_training.workers.processes._Pool.is_ready", lambda pool: pool.started.result()
+    )
+
+
+def test_calls_are_shared_with_a_worker_and_come_back_in_order(patience):
+    done = list(Workers(jobs=2).map(os.getpid, ((number, ()) for number in range(60))))
+    assert [number for number, _ in done] == list(range(60))
+    assert len({pid for _, pid in done} - {os.getpid()}) == 1
+
+
+def test_a_worker_process_that_is_killed(patience):
+    def dies_in_a_worker(parent):
+        if os.getpid() != parent:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    dies_in_a_worker.__module__ = "os"
+    with pytest.raises(SpamoddsError, match="try --jobs 1"):
+        list(Workers(jobs=2).map(dies_in_a_worker, [(None, (os.getpid(),))] * 60))
+
+
+def test_processes_in_another_order_give_the_same_model(many, alone, patience):
     assert train(reversed(many), SMALL_SAMPLE, workers=Workers(jobs=2)).model.name == alone.model.name
 
 
@@ -75,7 +99,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_model(many, alone):
         def killing_one_midway():
             for number, row in enumerate(many):
                 # A wave of chunks has just been sent.
-                if number == 16 * 4096 + 1:
+                if number == 32 * 4096 + 1:
                     worked.extend(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
                     os.kill(pids[0], signal.SIGKILL)
                 yield row
@@ -109,12 +133,16 @@ def test_a_scheduler_that_is_lost(waves, monkeypatch):
     with local_cluster(n_workers=1, processes=False) as cluster:
 
         def naps():
-            yield from [0.5] * 4
+            yield from [0.25] * 8
             cluster.close()
-            yield from [0.5] * 4 * (waves - 1)
+            yield from [0.25] * 8 * (waves - 1)
 
         with pytest.raises(SpamoddsError, match="lost the Dask scheduler"):
-            list(Workers(scheduler=cluster.scheduler_address).map(time.sleep, naps(), lambda nap: (nap,)))
+            list(
+                Workers(scheduler=cluster.scheduler_address).map(
+                    time.sleep, ((nap, (nap,)) for nap in naps())
+                )
+            )
 
 
 def test_a_dask_worker_with_another_version(monkeypatch):

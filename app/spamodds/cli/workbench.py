@@ -116,6 +116,9 @@ def workbench_command(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**given: Any) -> None:
         grouped = {name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups}
+        from spamodds.heap import reuse_heap
+
+        reuse_heap()
         try:
             command(**given, **grouped)
         except KeyboardInterrupt:

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from dateutil import parser
-
 _YEAR_LAST = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)\b(.*)")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\.\d+|(?:\d{3}){0,3})")
 _SPREADSHEET_DAYS = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
@@ -49,6 +47,8 @@ class Dates:
                 raise ValueError("has day and month in another order than the rows above")
         # dateutil would also complete a partial date from today's.
         if date or _WHOLE_DATE.search(cell):
+            from dateutil import parser  # slow to import
+
             with suppress(ValueError, OverflowError):
                 day_first = bool(date and self._day_first)
                 return parser.parse(cell, dayfirst=day_first, tzinfos=_zone_offset).astimezone(UTC)

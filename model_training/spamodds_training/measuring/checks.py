@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from spamodds.features.kinds import as_text
+from spamodds_training.reading.extraction import EXCERPT
 from spamodds_training.reading.intake import Intake
-from spamodds_training.reading.records import EXCERPT, Records
+from spamodds_training.reading.records import Records
 
 _FENCE = 1.5
 _OUTLIERS_SHOWN = 5

@@ -19,7 +19,7 @@ from spamodds_training.reading.seen import DIGEST_BYTES, Seen, digest
 Data = str | os.PathLike[str] | Iterable[Example]
 """The path of a table, a folder or an archive; or examples, as from `read_examples`."""
 
-_CHUNK_ROWS, _CHUNK_BYTES = 4096, 2 << 20
+_CHUNK_ROWS, _CHUNK_BYTES = 4096, 1 << 19
 _SPECIMENS, _SPECIMEN_BYTES = 1000, 4 << 20
 _CONFLICTS_SHOWN = 10
 

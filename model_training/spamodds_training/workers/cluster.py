@@ -3,58 +3,81 @@
 import logging
 import threading
 import warnings
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from importlib.metadata import version
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed, parallel_config
 
 from spamodds.errors import InputError, SpamoddsError
-from spamodds_training.workers.pools import Wave, start_wave
 
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_Wave = Generator[Any, None, None]
+"""The results of calls that have been started."""
+
+_CALLS_PER_THREAD = 8
 _WAIT_SECONDS = 10
 _GLANCE_SECONDS = 0.2
 
 
-class Cluster:
-    """If a worker dies, the scheduler gives its calls to another."""
+def on_cluster(
+    address: str, work: Callable[..., _Result], calls: Iterator[tuple[_Item, tuple[Any, ...]]]
+) -> Iterator[tuple[_Item, _Result]]:
+    """Start each wave before collecting the last, so that reading overlaps the work.
 
-    def __init__(self, client: Any) -> None:
-        self._client = client
-        self.size: int = sum(client.nthreads().values()) or 1
+    Given the whole stream, joblib would read it on another thread and let results pile up.
+    If a worker dies, the scheduler gives its calls to another.
+    """
+    started: deque[tuple[list[_Item], _Wave]] = deque()
+    with _client_of(address) as client:
+        size = (sum(client.nthreads().values()) or 1) * _CALLS_PER_THREAD
+        try:
+            while (batch := list(islice(calls, size))) or started:
+                if batch:
+                    wave = _start(client, [delayed(work)(*given) for _, given in batch])
+                    started.append(([item for item, _ in batch], wave))
+                if len(started) > 1 or not batch:
+                    items, wave = started.popleft()
+                    yield from zip(items, _collect(client, wave), strict=True)
+        finally:
+            with warnings.catch_warnings(action="ignore"):
+                for _, wave in started:
+                    wave.close()
 
-    def start(self, calls: list[Any]) -> Wave:
-        return start_wave(calls, backend="dask", n_jobs=-1, client=self._client)
 
-    def collect(self, wave: Wave) -> list[Any]:
-        """joblib would wait for ever on a scheduler that is gone, so it waits on a thread of its own."""
-        outcome: Future[list[Any]] = Future()
+def _start(client: Any, calls: list[Any]) -> _Wave:
+    with parallel_config(backend="dask", n_jobs=-1, client=client):
+        wave: _Wave = Parallel(return_as="generator", pre_dispatch="all", batch_size=1)(calls)
+    return wave
 
-        def drain() -> None:
-            try:
-                outcome.set_result(list(wave))
-            except BaseException as error:
-                outcome.set_exception(error)
 
-        waiting = threading.Thread(target=drain, daemon=True)
-        waiting.start()
-        while waiting.is_alive():
-            if self._client.status == "closed":
-                raise ConnectionError
-            waiting.join(_GLANCE_SECONDS)
-        return outcome.result()
+def _collect(client: Any, wave: _Wave) -> list[Any]:
+    """joblib would wait for ever on a scheduler that is gone, so it waits on a thread of its own."""
+    outcome: Future[list[Any]] = Future()
 
-    def abandon(self, wave: Wave) -> None:
-        with warnings.catch_warnings(action="ignore"):
-            wave.close()
+    def drain() -> None:
+        try:
+            outcome.set_result(list(wave))
+        except BaseException as error:
+            outcome.set_exception(error)
 
-    def undisturbed(self) -> AbstractContextManager[None]:
-        """A cluster may never answer, so Ctrl-C must work at any time."""
-        return nullcontext()
+    waiting = threading.Thread(target=drain, daemon=True)
+    waiting.start()
+    while waiting.is_alive():
+        if client.status == "closed":
+            raise ConnectionError
+        waiting.join(_GLANCE_SECONDS)
+    return outcome.result()
 
 
 @contextmanager
-def cluster_at(address: str) -> Iterator[Cluster]:
+def _client_of(address: str) -> Iterator[Any]:
     try:
         from distributed import Client, KilledWorker
         from distributed.comm import CommClosedError, get_address_host_port
@@ -73,7 +96,7 @@ def cluster_at(address: str) -> Iterator[Cluster]:
         try:
             client.wait_for_workers(1, timeout=_WAIT_SECONDS)
             _check_versions(client)
-            yield Cluster(client)
+            yield client
         except TimeoutError:
             raise InputError(f"the Dask scheduler at {address} has no workers; start some") from None
         except KilledWorker:

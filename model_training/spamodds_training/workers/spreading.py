@@ -1,27 +1,24 @@
-"""Spreads chunks of work over this machine's cores or a Dask cluster, through joblib."""
+"""Chooses where each call is made: here, in worker processes, or on a Dask cluster."""
 
-from collections import deque
+import multiprocessing
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from joblib import cpu_count, delayed
-
 from spamodds.errors import InputError
-from spamodds.features import FAMILIES, Kind
-from spamodds_training.workers.cluster import Cluster, cluster_at
-from spamodds_training.workers.pools import Processes, Wave
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-SMALL_JOB = 20
-"""Fewer chunks than this are done before new processes could pay for their start."""
+Call = tuple[_Item, tuple[Any, ...]]
+"""An item that stays here, and the arguments that may be sent away."""
 
-_CHUNKS_PER_WORKER = 4
-_MOST_PROCESSES = 4
-"""One reader cannot keep more than a few busy, and each costs memory."""
+_SMALL_JOB = 16
+"""With no more calls than this, the work is over before a new process could help."""
+_MOST_CORES = 5
+"""One reader cannot keep more busy, and each worker costs memory."""
 
 
 @dataclass(frozen=True)
@@ -36,58 +33,39 @@ class Workers:
             raise InputError(f"--jobs must be 1 or more, not {self.jobs}")
 
     @property
-    def cores(self) -> int:
-        return self.jobs or int(cpu_count())
-
-    def for_work(self, kind: Kind, feature_sets: Iterable[Iterable[str]]) -> "Workers":
-        """The kernel reads a text faster than it could be sent to another process."""
-        is_light = kind == "text" and not any(FAMILIES[name].words for name in chain(*feature_sets))
-        return Workers(1) if is_light and self == Workers() else self
+    def threads(self) -> int:
+        allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.jobs or allowed or 1
 
     def map(
-        self,
-        work: Callable[..., _Result],
-        items: Iterable[_Item],
-        arguments: Callable[[_Item], tuple[Any, ...]],
+        self, work: Callable[..., _Result], calls: Iterable[Call[_Item]]
     ) -> Iterator[tuple[_Item, _Result]]:
         """Each item, in order, with the result of `work` on its arguments. Few are held at once."""
+        # joblib is slow to import, and a small job needs none of it.
+        rest = iter(calls)
         if self.scheduler:
-            with cluster_at(self.scheduler) as cluster:
-                yield from _in_waves(cluster, work, iter(items), arguments)
+            from spamodds_training.workers.cluster import on_cluster
+
+            yield from on_cluster(self.scheduler, work, rest)
             return
-        processes = self.jobs or min(self.cores, _MOST_PROCESSES)
-        rest = iter(items)
-        first = list(islice(rest, SMALL_JOB if processes > 1 else 0))
-        is_small, rest = len(first) < SMALL_JOB, chain(iter(first), rest)
-        del first
-        if is_small:
-            yield from ((item, work(*arguments(item))) for item in rest)
-        else:
-            yield from _in_waves(Processes(processes), work, rest, arguments)
+        yield from _here(work, islice(rest, _SMALL_JOB))
+        if further := next(rest, None):
+            yield from self._on_this_machine(work, chain([further], rest))
+
+    def _on_this_machine(
+        self, work: Callable[..., _Result], calls: Iterator[Call[_Item]]
+    ) -> Iterator[tuple[_Item, _Result]]:
+        # A daemon, such as another pool's worker, may start no process.
+        if self.threads > 1 and not multiprocessing.current_process().daemon:
+            from joblib import cpu_count
+
+            from spamodds_training.workers.processes import in_processes
+
+            # joblib's count heeds a container's quota.
+            if others := (self.jobs or min(cpu_count(), _MOST_CORES)) - 1:
+                return in_processes(others, work, calls)
+        return _here(work, calls)
 
 
-def _in_waves(
-    pool: Processes | Cluster,
-    work: Callable[..., _Result],
-    items: Iterator[_Item],
-    arguments: Callable[[_Item], tuple[Any, ...]],
-) -> Iterator[tuple[_Item, _Result]]:
-    """Start each wave before collecting the last, so that reading overlaps the work.
-
-    Given the whole stream, joblib would read it on another thread and let results pile up.
-    """
-    started: deque[tuple[list[_Item], Wave]] = deque()
-    try:
-        while (batch := list(islice(items, pool.size * _CHUNKS_PER_WORKER))) or started:
-            with pool.undisturbed():
-                if batch:
-                    started.append((batch, pool.start([delayed(work)(*arguments(item)) for item in batch])))
-                if batch and len(started) == 1:
-                    continue
-                done, wave = started.popleft()
-                results = pool.collect(wave)
-            yield from zip(done, results, strict=True)
-    finally:
-        with pool.undisturbed():
-            for _, wave in started:
-                pool.abandon(wave)
+def _here(work: Callable[..., _Result], calls: Iterator[Call[_Item]]) -> Iterator[tuple[_Item, _Result]]:
+    return ((item, work(*given)) for item, given in calls)
