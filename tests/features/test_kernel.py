@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from spamodds.features import FAMILIES, Extractor
 from spamodds.features.alphabets import TERMS
-from spamodds.features.kernel import GIVEN, PAIRS, TOKENS
+from spamodds.features.kernel import GIVEN, MOST_BITS, PAIRS, TOKENS
 from spamodds.message import Message
 
 MASK = (1 << 64) - 1
@@ -106,6 +106,17 @@ mails = st.builds(
 @given(st.lists(texts, max_size=5))
 def test_texts_give_the_specified_matrix(messages):
     assert rows(Extractor(TEXT).extract(messages)) == list(specified_rows(TEXT, messages))
+
+
+def test_a_long_batch_gives_the_specified_matrix_once_the_stamps_have_come_round():
+    messages = ["again and again"] * 400
+    messages[::85] = ["a text that recurs exactly as its stamps do"] * 5
+    messages.append(" ".join(map(chr, range(0x4E00, 0x6000))))
+    assert rows(Extractor(TEXT).extract(messages)) == list(specified_rows(TEXT, messages))
+
+
+def test_every_family_fits_the_set_of_columns():
+    assert max(family.bits for family in FAMILIES.values()) <= MOST_BITS
 
 
 @given(st.lists(mails, max_size=3))

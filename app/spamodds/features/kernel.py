@@ -28,9 +28,13 @@ HASHES, STARTS, CHARACTERS = range(3)
 RADIX = u64(9)
 EDGE = u64(0x2545F4914F6CDD1D)
 
-_STRIDE = 8
+MOST_BITS = 24
+"""Of a family. The rest of a 32-bit entry in the set of columns is its stamp."""
+
+_STRIDE, _SHORT_STRIDE = 8, 4
+_STAMPS = u64((1 << 32 - MOST_BITS) - 1)
 _ZERO, _ONE, _TWO = u64(0), u64(1), u64(2)
-_COLUMN_MASK, _CODE_POINT = u64((1 << 32) - 1), u64((1 << 21) - 1)
+_BUCKET, _CODE_POINT = u64((1 << MOST_BITS) - 1), u64((1 << 21) - 1)
 
 
 @step
@@ -89,7 +93,7 @@ def _bucket(method: int, number: u64, scan: Array, shift: u64) -> u64:
 
 @step
 def _append(
-    codes: Array, tokens: u64, scan: Array, family: Array, seen: Array, indices: Array, start: u64
+    codes: Array, tokens: u64, scan: Array, family: Array, seen: Array, stamp: u64, indices: Array, start: u64
 ) -> u64:
     """Append each feature's column to `indices`, once unless the family counts repeats. Return the end."""
     shift, first, repeats = u64(64 - family[BITS]), u64(family[FIRST_COLUMN]), u64(family[REPEATS])
@@ -101,26 +105,34 @@ def _append(
     else:
         found = _count(method, len(codes), tokens)
         # A loop over whole strides has no remainder to mispredict. What it writes past `found` is ignored.
-        for number in range((found + u64(_STRIDE - 1)) // u64(_STRIDE) * u64(_STRIDE)):
+        for number in range(_whole(found, _STRIDE)):
             indices[start + number] = first + _bucket(method, u64(number), scan, shift)
     if repeats:
         return start + found
-    return start + _drop_repeats(indices[start : start + found], seen, (start + _ONE) << u64(32))
+    # This padding repeats the first column, and so is dropped.
+    for number in range(u64(_SHORT_STRIDE - 1)):
+        indices[start + found + number] = indices[start]
+    return start + _drop_repeats(indices[start:], _whole(found, _SHORT_STRIDE), seen, stamp)
 
 
 @step
-def _drop_repeats(columns: Array, seen: Array, stamp: u64) -> u64:
-    """Move each column's first mention to the front, and return how many there are.
+def _whole(count: u64, stride: int) -> u64:
+    return (count + u64(stride - 1)) // u64(stride) * u64(stride)
 
-    `seen` is a hash set. It needs no clearing, since what has an older `stamp` counts as empty.
+
+@step
+def _drop_repeats(columns: Array, count: u64, seen: Array, stamp: u64) -> u64:
+    """Move the first mention of each of `count` columns to the front, and return how many there are.
+
+    `seen` is a hash set. It is seldom cleared, since what has another `stamp` counts as empty.
     """
-    mask, kept = _slots(len(columns)) - _ONE, _ZERO
-    for number in range(len(columns)):
-        column = u64(columns[u64(number)])
-        entry, slot = stamp | column, column & mask
+    mask, kept = _slots(count) - _ONE, _ZERO
+    for number in range(count):
+        column = u64(columns[number])
+        entry, slot = stamp << u64(MOST_BITS) | column & _BUCKET, column & mask
         difference = seen[slot] ^ entry
         # One comparison, nearly always false, for "taken, and by another column".
-        while difference - _ONE < _COLUMN_MASK:
+        while difference - _ONE < _BUCKET:
             slot = slot + (column >> u64(7) | _ONE) & mask
             difference = seen[slot] ^ entry
         seen[slot], columns[kept] = entry, column
@@ -129,9 +141,9 @@ def _drop_repeats(columns: Array, seen: Array, stamp: u64) -> u64:
 
 
 @step
-def _slots(features: int) -> u64:
-    slots = u64(4096)
-    while slots < u64(4 * features):
+def _slots(features: u64) -> u64:
+    slots = u64(8192)
+    while slots < u64(4) * features:
         slots <<= _ONE
     return slots
 
@@ -151,7 +163,7 @@ def fill(codes: Array, lengths: Array, plan: Array, traits: Array, spellings: Ar
     indptr = np.zeros(len(lengths) * len(plan) + 1, np.int64)
     indices = np.empty(room + _STRIDE, np.uint32)
     scan = np.empty((3, longest + 3 + _STRIDE), np.uint64)
-    seen = np.zeros(np.int64(_slots(longest + 1)), np.uint64)
+    seen = np.zeros(np.int64(_slots(u64(longest + _SHORT_STRIDE))), np.uint32)
     _fill_rows(codes, lengths, plan, traits, spellings, scan, seen, indptr, indices)
     return indptr, indices[: indptr[-1]]
 
@@ -169,7 +181,7 @@ def _fill_rows(
     indices: Array,
 ) -> None:
     row = offset = 0
-    end = tokens = _ZERO
+    end = tokens = stamp = _ZERO
     for message in range(len(lengths)):
         passage, current = -1, codes[:0]
         for family in plan:
@@ -179,7 +191,12 @@ def _fill_rows(
                 current = codes[offset : offset + lengths[message, passage]]
                 offset += len(current)
                 tokens = _scan(current, traits[family[ALPHABET]], spellings, scan, False)
-            end = _append(current, tokens, scan, family, seen, indices, end)
+            if stamp == _STAMPS:
+                for slot in range(len(seen)):
+                    seen[slot] = 0
+                stamp = _ZERO
+            stamp += _ONE
+            end = _append(current, tokens, scan, family, seen, stamp, indices, end)
             row += 1
             indptr[row] = end
 

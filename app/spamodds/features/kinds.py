@@ -23,9 +23,9 @@ def kind_of(content: Content) -> Kind:
 
 
 def only_texts(contents: Sequence[Content]) -> bool:
-    # Joining checks every item's type several times faster than a loop can.
+    # Nothing starts past the end, so this only checks each item's type, several times faster than a loop.
     try:
-        "".join(cast(Sequence[str], contents))
+        "".startswith(tuple(cast(Sequence[str], contents)), 1)
     except TypeError:
         return False
     return True

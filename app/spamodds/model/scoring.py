@@ -17,6 +17,7 @@ RAW, SCALED, LENGTH = range(3)
 """The calibrator's terms for one family."""
 
 _WINDOW, _STRIDE = u64(2048), u64(32)
+_LOGS = np.array([math.log(known + 1) for known in range(256)])
 
 
 @kernel
@@ -56,7 +57,8 @@ def _add_up(window: NDArray[np.float32], first: u64, count: u64) -> tuple[float,
 @step
 def _terms(score: float, known: float) -> tuple[float, float, float]:
     # Features of one message are far from independent, so their sum is worth about its square root.
-    return score, score / math.sqrt(known + 1), math.log(known + 1)
+    length = _LOGS[u64(known)] if known < len(_LOGS) else math.log(known + 1)
+    return score, score / math.sqrt(known + 1), length
 
 
 @kernel
