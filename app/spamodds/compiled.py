@@ -28,7 +28,13 @@ def step(function: _Function, **options: Any) -> _Function:
     """
     # Only kernels call a step, and a wrapper for Python would take as long to compile as the step itself.
     bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(_Function, numba.njit(error_model="numpy", forceinline=True, **bare, **options)(function))
+    dispatcher = numba.njit(error_model="numpy", forceinline=True, **bare, **options)(function)
+    # Numba would compile it again for each constant that it is passed. Inlining folds those anyway.
+    for_types = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: for_types(
+        tuple(map(numba.types.unliteral, types)), named
+    )
+    return cast(_Function, dispatcher)
 
 
 def summing_step(function: _Function) -> _Function:

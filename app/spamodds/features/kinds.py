@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, cast
 
 from spamodds.errors import InputError
-from spamodds.message import Message, clean_all, compose, parse
+from spamodds.message import Message, clean_all, compose, parse, parse_all
 
 Kind = Literal["text", "email"]
 
@@ -47,5 +47,7 @@ def as_text(content: Content) -> str:
 def read_as(kind: Kind, contents: Sequence[Content]) -> Sequence[str] | Sequence[Message]:
     """A text model reads a mail's subject and text, and an e-mail model reads a text as a body."""
     if kind == "email":
-        return [as_message(content) for content in contents]
+        if len(contents) > 1 and set(map(type, contents)) == {bytes}:
+            return parse_all(cast(Sequence[bytes], contents))
+        return list(map(as_message, contents))
     return clean_all(cast(Sequence[str], contents) if only_texts(contents) else list(map(as_text, contents)))

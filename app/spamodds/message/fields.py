@@ -36,8 +36,9 @@ _LF, _TAB, _SPACE, _COLON, _SLASH, _EQUALS, _QUERY, _TILDE = b"\n\t :/=?~"
 
 @dataclass(slots=True)
 class Fields:
-    lines: list[str]
-    """Each field's name, in lower case, and then its value."""
+    names: list[str]
+    """In lower case."""
+    values: list[str]
     encoded: bytes
     """For each field, 1 if its value is not text as it stands: 8-bit bytes, encoded words, or too long."""
     subject: int
@@ -47,7 +48,7 @@ class Fields:
     disposition: str
 
 
-NO_FIELDS = Fields([], b"", -1, "", "", "")
+NO_FIELDS = Fields([], [], b"", -1, "", "", "")
 
 
 def read_header(raw: bytes, start: int, end: int, is_closed: bool) -> tuple[Fields, int]:
@@ -60,19 +61,20 @@ def read_header(raw: bytes, start: int, end: int, is_closed: bool) -> tuple[Fiel
     if position < 0:
         return NO_FIELDS, position
     lines = block.decode("latin-1").split("\n")
+    values = lines[1::2]
     if len(block) > MAX_RAW_VALUE:
-        lines = [line if len(line) <= MAX_RAW_VALUE else shorten([line], MAX_RAW_VALUE) for line in lines]
-    # The last line is empty, and is what a missing field's -1 picks.
-    fields = Fields(
-        lines,
+        values = [
+            value if len(value) <= MAX_RAW_VALUE else shorten([value], MAX_RAW_VALUE) for value in values
+        ]
+    return Fields(
+        lines[:-1:2],
+        values,
         encoded,
         subject,
-        lines[2 * media_type + 1],
-        lines[2 * encoding + 1],
-        lines[2 * disposition + 1],
-    )
-    lines.pop()
-    return fields, position
+        values[media_type] if media_type >= 0 else "",
+        values[encoding] if encoding >= 0 else "",
+        values[disposition] if disposition >= 0 else "",
+    ), position
 
 
 @step

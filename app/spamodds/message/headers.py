@@ -1,52 +1,42 @@
-"""Raw header values to their parameters and their text."""
+"""A header's raw values as the text that a mail client shows."""
 
 import binascii
 import re
-from urllib.parse import unquote_to_bytes
+from functools import lru_cache
+from itertools import compress
 
 from spamodds.message.charsets import decode
+from spamodds.message.fields import Fields
 from spamodds.message.limits import MAX_VALUE
 from spamodds.message.transfer import from_base64
 from spamodds.message.unicode import clean_within, single_spaced
+from spamodds.message.verdicts import is_added_header, without_tags
 
-_PARAMETER = re.compile(r"""(?<![\w*-])([\w*-]{1,40}+)[ \t]*+=[ \t]*+(?:"((?:[^"\\]++|\\.)*+)"?|([^;]*))""")
-_NEXT_PARAMETER = re.compile(r" (?:[\w*-]++=|\().*")
-_QUOTED_PAIR = re.compile(r'\\(["\\])')
 _ENCODED_WORD = re.compile(
     rb"=\?([\w.:-]{0,40})(?:\*[\w-]*)?\?([bBqQ])\?((?:[^?]++|\?(?!=)(?<!=\?))*+)(?:\?=|$)"
 )
 
 
-def read_parameters(value: str) -> dict[str, str]:
-    """The raw parameters of a Content-Type or Content-Disposition; the first of each name counts."""
-    parameters: dict[str, str] = {}
-    for name, quoted, bare in _PARAMETER.findall(value):
-        if "\\" in quoted:
-            quoted = _QUOTED_PAIR.sub(r"\1", quoted)
-        elif " " in bare and (rest := _NEXT_PARAMETER.search(bare)):
-            # The semicolon is missing, or a comment follows.
-            bare = bare[: rest.start()]
-            parameters = {key.lower(): a or b for key, a, b in _PARAMETER.findall(rest[0])} | parameters
-        parameters.setdefault(name.lower(), quoted or bare.strip())
-    return parameters
+def read_subject(fields: Fields, label: str) -> str:
+    if fields.subject < 0:
+        return ""
+    value = fields.values[fields.subject]
+    return without_tags(read_value(value, label) if fields.encoded[fields.subject] else single_spaced(value))
 
 
-def parameter(parameters: dict[str, str], name: str) -> tuple[str, str]:
-    """A raw parameter and its charset label, if it has one, put together as RFC 2231 says."""
-    if "*" not in "".join(parameters):
-        return parameters.get(name, ""), ""
-    keys = [f"{name}*"] if f"{name}*" in parameters else []
-    while (key := f"{name}*{len(keys)}") in parameters or (key := f"{key}*") in parameters:
-        keys.append(key)
-    if not keys:
-        return parameters.get(name, ""), ""
-    label, sections = "", [parameters[key] for key in keys]
-    if keys[0].endswith("*") and sections[0].count("'") >= 2:
-        label, _, sections[0] = sections[0].split("'", 2)
-    return "".join(
-        unquote_to_bytes(section.encode("latin-1")).decode("latin-1") if key.endswith("*") else section
-        for key, section in zip(keys, sections, strict=True)
-    ), label
+def read_headers(fields: Fields, label: str) -> list[tuple[str, str]]:
+    """Every field but the subject, and those that filters and mailboxes added."""
+    names, values = fields.names, fields.values.copy()
+    number = -1
+    while (number := fields.encoded.find(1, number + 1)) >= 0:
+        if _is_kept(names[number]):
+            values[number] = read_value(values[number], label)
+    return list(compress(zip(names, values, strict=True), map(_is_kept, names)))
+
+
+@lru_cache(maxsize=4096)
+def _is_kept(name: str) -> bool:
+    return name != "subject" and not is_added_header(name)
 
 
 def read_value(value: str, label: str, limit: int = MAX_VALUE) -> str:

@@ -1,7 +1,9 @@
 """Links: those that HTML names, and bare addresses that a mail client would make clickable."""
 
 import re
+from functools import partial
 from itertools import chain
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -13,6 +15,9 @@ from spamodds.message.spans import at, find, lower
 from spamodds.message.unicode import clean_within, single_spaced
 
 _Item = TypeVar("_Item")
+# A third of the cost of calling the class, and a newsletter has dozens of links.
+_new_link = partial(tuple.__new__, Link)
+_target = itemgetter(0)
 
 _REST = r"""[^\s<>"\]\[{}|^`，。、]"""
 # Both patterns start at a rare character and look back from it, which is many times faster than trying
@@ -32,14 +37,20 @@ def collect_links(named: list[tuple[str, str]], text: str) -> list[Link]:
     """Named links, then the bare ones in the clean text. Past the limit, the middle ones go."""
     bare = _bare_addresses(text)
     if not named:
-        return [Link(target, "") for target in _ends(bare)]
-    pairs = [
-        (_tidy(target, MAX_VALUE).replace(" ", ""), _tidy(shown, MAX_LABEL))
-        for target, shown in _ends(list(dict.fromkeys(named)))
-    ]
-    covered = set(chain.from_iterable(pairs))
-    pairs += [(target, "") for target in bare if target not in covered]
-    return _ends([Link._make(pair) for pair in dict.fromkeys(pairs) if pair[0]])
+        return [_new_link((target, "")) for target in _ends(bare)] if bare else []
+    pairs = {
+        (
+            (target if len(target) <= MAX_VALUE and target.isascii() else _tidy(target, MAX_VALUE)).replace(
+                " ", ""
+            ),
+            shown.strip() if len(shown) <= MAX_LABEL and shown.isascii() else _tidy(shown, MAX_LABEL),
+        ): None
+        for target, shown in (named if len(named) <= MAX_LINKS else _ends(list(dict.fromkeys(named))))
+    }
+    if bare:
+        covered = set(chain.from_iterable(pairs))
+        pairs |= {(target, ""): None for target in bare if target not in covered}
+    return _ends(list(map(_new_link, filter(_target, pairs))))
 
 
 def _ends(items: list[_Item]) -> list[_Item]:
@@ -47,12 +58,7 @@ def _ends(items: list[_Item]) -> list[_Item]:
 
 
 def _tidy(value: str, limit: int) -> str:
-    """Rendered text is single-spaced already, unless cleaning changes it."""
-    return (
-        value.strip()
-        if len(value) <= limit and value.isascii()
-        else single_spaced(clean_within(value, limit))
-    )
+    return single_spaced(clean_within(value, limit))
 
 
 def _bare_addresses(text: str) -> list[str]:
@@ -61,11 +67,14 @@ def _bare_addresses(text: str) -> list[str]:
     text = words.decode()
     found: list[tuple[int, int]] = []
     for rest in _FROM_SLASH.finditer(text):
-        start = rest.start(rest.lastindex) if rest.lastindex else _host_start(text, rest.start())
-        if start < rest.start():
-            found.append((start, rest.end()))
-    found += [(rest.start() - len("www"), rest.end()) for rest in _FROM_WWW.finditer(text)]
-    return list({_without_punctuation(text[start:end][:MAX_VALUE]): None for start, end in sorted(found)})
+        slash, end = rest.span()
+        start = rest.start(rest.lastindex) if rest.lastindex else _host_start(text, slash)
+        if start < slash:
+            found.append((start, end))
+    for rest in _FROM_WWW.finditer(text):
+        found.append((rest.start() - len("www"), rest.end()))
+    found.sort()
+    return list({_without_punctuation(text[start:end][:MAX_VALUE]): None for start, end in found})
 
 
 def _host_start(text: str, end: int) -> int:

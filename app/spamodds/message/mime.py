@@ -4,30 +4,15 @@ import codecs
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
 
 from spamodds.message.boundaries import BLANK_LINE, END, LAST_PART, NEXT_PART, Multipart, OpenMultiparts
 from spamodds.message.fields import Fields, read_header
-from spamodds.message.headers import parameter, read_parameters
 from spamodds.message.limits import MAX_ENCODED_DEPTH, MAX_PARTS
+from spamodds.message.parameters import ContentType, first_word, read_content_type
 from spamodds.message.transfer import undo_transfer
 
 _BEFORE_HEADERS = re.compile(rb"(?:%b)?\s{0,1000}(?:>?From (?! *:).{0,1000}\n)?" % codecs.BOM_UTF8)
-_MEDIA_TYPE = re.compile(r'[ \t"]*([\w.+-]{1,40}) ?/ ?([\w.+-]{1,80})', re.ASCII)
-_TOKEN = re.compile(r"[\w.:-]{1,40}", re.ASCII)
-_COMMENT = re.compile(r"\([^()]*+\)")
 _FORWARDED = ("message/rfc822", "message/global")
-
-
-class ContentType(NamedTuple):
-    media_type: str
-    charset: str
-    boundary: bytes
-    name: tuple[str, str]
-    """A raw file name, and its charset label."""
-    is_flowed: bool
-    deletes_space: bool
 
 
 @dataclass(slots=True)
@@ -114,31 +99,10 @@ def _read_part(raw: bytes, start: int, multiparts: OpenMultiparts, parent: Multi
         body = start
     elif body == end and found == BLANK_LINE:
         body = after
-    declared, encoding = _content_type(fields.type), token(fields.encoding)
+    declared, encoding = read_content_type(fields.type), first_word(fields.encoding)
     part = Part(fields, declared, declared.media_type or "text/plain", encoding, not parent, raw, body, body)
     if parent:
         part.choice, part.sequence = parent.choice, parent.key if parent.type == "multipart/mixed" else 0
         if parent.type == "multipart/digest" and not declared.media_type:
             part.type = "message/rfc822"
     return part
-
-
-@lru_cache(maxsize=128)
-def _content_type(value: str) -> ContentType:
-    media_type = _MEDIA_TYPE.match(_COMMENT.sub("", value.lower()) if "(" in value else value.lower())
-    parameters = read_parameters(value)
-    return ContentType(
-        f"{media_type[1]}/{media_type[2]}" if media_type else "",
-        token(parameter(parameters, "charset")[0]),
-        parameter(parameters, "boundary")[0].encode("latin-1").rstrip(),
-        parameter(parameters, "name"),
-        parameters.get("format", "").lower() == "flowed",
-        parameters.get("delsp", "").lower() == "yes",
-    )
-
-
-@lru_cache(maxsize=128)
-def token(value: str) -> str:
-    """A raw value's first word, in lower case."""
-    word = _TOKEN.search(_COMMENT.sub(" ", value))
-    return word[0].lower() if word else ""

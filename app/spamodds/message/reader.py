@@ -1,45 +1,35 @@
 """A raw mail, or the pieces of one, to a Message."""
 
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import compress, islice
+from collections.abc import Sequence
+from itertools import islice
 
-from spamodds.message.bodies import html_source, plain_text
-from spamodds.message.fields import Fields
-from spamodds.message.headers import parameter, read_parameters, read_value
-from spamodds.message.html import LEGIBLE, HtmlReader
+from spamodds.message.bodies import Body
+from spamodds.message.headers import read_headers, read_subject, read_value
 from spamodds.message.limits import MAX_ATTACHMENTS, MAX_FACTS, MAX_LABEL, MAX_TEXT, MAX_VALUE
 from spamodds.message.links import collect_links
-from spamodds.message.mime import Part, split, token
-from spamodds.message.padding import shorten
+from spamodds.message.mime import Part, split
+from spamodds.message.parameters import RawName, read_file_name
 from spamodds.message.parts import Message
-from spamodds.message.unicode import clean_all, clean_within, single_spaced
-from spamodds.message.verdicts import is_added_header, without_tags
+from spamodds.message.unicode import clean_all, clean_within
+from spamodds.message.verdicts import without_tags
 
-# Text for programs, or for readers other than a mail client.
-_NOT_SHOWN = frozenset(
-    f"text/{name}"
-    for name in ("calendar", "vcard", "x-vcard", "rfc822-headers", "x-amp-html", "watch-html", "css")
-)
+_BYTES_AT_ONCE = 1 << 18
+"""A mail of many parts takes far more room while it is read than before or after."""
 
 
 def parse(raw: bytes) -> Message:
     """Read a raw e-mail. Any bytes give a Message."""
-    parts = split(raw)
-    mail = parts[0]
-    # Raw bytes in headers have no label of their own; mailers use the body's charset.
-    label = mail.declared.charset or _first_charset(parts)
-    body = _Body(parts, label)
-    text = clean_within(shorten(body.visible_text(), MAX_TEXT), MAX_TEXT).strip()
-    return Message(
-        subject=_subject(mail.fields, label),
-        text=text,
-        hidden=_one_line(" ".join(body.hidden)) if body.hidden else "",
-        links=collect_links(body.links, text),
-        attachments=_file_names(parts, label),
-        headers=_headers(mail.fields, label),
-        structure=_structure(parts, body.tags),
-    )
+    return _message(Body(split(raw)))
+
+
+def parse_all(raws: Sequence[bytes]) -> list[Message]:
+    """Each stage runs over many mails in turn, which keeps its code in the processor's caches."""
+    if len(raws) > 1 and sum(map(len, raws)) > _BYTES_AT_ONCE:
+        half = len(raws) // 2
+        return parse_all(raws[:half]) + parse_all(raws[half:])
+    mails = list(map(split, raws))
+    bodies = list(map(Body, mails))
+    return list(map(_message, bodies))
 
 
 def compose(text: str, subject: str = "", sender: str = "") -> Message:
@@ -62,107 +52,35 @@ def warm_up() -> None:
     clean_all(["\N{NO-BREAK SPACE}", " " * (MAX_TEXT + 1)])
 
 
-class _Body:
-    """What the text parts hold. The HTML is read first, as it decides which plain parts are shown."""
-
-    def __init__(self, parts: list[Part], label: str) -> None:
-        self._parts = parts
-        self._label = label
-        self._html_text: dict[int, str] = {}
-        self._settled_choices: set[int] = set()
-        self._shown_sequences: set[int] = set()
-        self.hidden: list[str] = []
-        self.links: list[tuple[str, str]] = []
-        self.tags: dict[str, None] = {}
-        reader = HtmlReader()
-        for number, part in enumerate(parts):
-            if part.type == "text/html" and _is_shown(part):
-                page = reader.read(html_source(part))
-                text = self._html_text[number] = _one_line(page.text)
-                if part.choice and LEGIBLE.search(text):
-                    self._settled_choices.add(part.choice)
-                    self._shown_sequences.add(part.sequence)
-                if page.alt:
-                    self._html_text[number] = _one_line(f"{text} {page.alt}")
-                self.hidden.append(page.hidden)
-                self.links += page.links
-                self.tags |= dict.fromkeys(page.tags)
-
-    def visible_text(self) -> Iterator[str]:
-        forwarded = 0
-        for number, part in enumerate(self._parts):
-            if number and part.is_mail and (forwarded := forwarded + 1) <= MAX_ATTACHMENTS:
-                yield _subject(part.fields, self._label) + "\n"
-            if number in self._html_text:
-                yield self._html_text[number] + "\n"
-            elif _is_shown(part) and not self._is_passed_over(part):
-                yield from plain_text(part)
-                yield "\n"
-
-    def _is_passed_over(self, part: Part) -> bool:
-        """Apple Mail writes one alternative as a sequence of HTML, pictures and plain text."""
-        is_beside_html = part.sequence and part.sequence in self._shown_sequences
-        return part.choice in self._settled_choices and not is_beside_html
-
-
-def _is_shown(part: Part) -> bool:
-    """A multipart has a body when its boundary never came, and clients show that as text."""
-    if part.end == part.start or part.type in _NOT_SHOWN or not part.type.startswith(("text/", "multipart/")):
-        return False
-    return part.is_mail or token(part.fields.disposition) != "attachment"
-
-
-def _one_line(text: str) -> str:
-    """Rendered text is single-spaced, until cleaning turns wide blanks into spaces."""
-    cleaned = clean_within(text, MAX_TEXT)
-    return (cleaned if cleaned is text else single_spaced(cleaned)).strip()
-
-
-def _first_charset(parts: list[Part]) -> str:
-    for part in parts:
-        if part.declared.charset:
-            return part.declared.charset
-    return ""
-
-
-def _subject(fields: Fields, label: str) -> str:
-    if fields.subject < 0:
-        return ""
-    value = fields.lines[2 * fields.subject + 1]
-    return without_tags(read_value(value, label) if fields.encoded[fields.subject] else single_spaced(value))
-
-
-def _headers(fields: Fields, label: str) -> list[tuple[str, str]]:
-    names, values = fields.lines[::2], fields.lines[1::2]
-    number = -1
-    while (number := fields.encoded.find(1, number + 1)) >= 0:
-        if _is_kept(names[number]):
-            values[number] = read_value(values[number], label)
-    return list(compress(zip(names, values), map(_is_kept, names)))  # noqa: B905
-
-
-@lru_cache(maxsize=4096)
-def _is_kept(name: str) -> bool:
-    return name != "subject" and not is_added_header(name)
+def _message(body: Body) -> Message:
+    parts, label = body.parts, body.header_label
+    return Message(
+        read_subject(parts[0].fields, label),
+        body.text,
+        body.hidden,
+        collect_links(body.links, body.text),
+        _file_names(parts, label),
+        read_headers(parts[0].fields, label),
+        _structure(parts, body.tags),
+    )
 
 
 def _file_names(parts: list[Part], label: str) -> list[str]:
-    names: dict[tuple[str, str], None] = {}
+    names: dict[RawName, None] = {}
     for part in parts:
-        name = part.declared.name
-        if "=" in part.fields.disposition:
-            given = parameter(read_parameters(part.fields.disposition), "filename")
-            name = given if given[0] else name
-        if name[0]:
+        if "=" in part.fields.disposition and (name := read_file_name(part.fields.disposition))[0]:
             names[name] = None
+        elif part.declared.name[0]:
+            names[part.declared.name] = None
     if not names:
         return []
     return [read_value(name, own or label, MAX_LABEL) for name, own in islice(names, MAX_ATTACHMENTS)]
 
 
-def _structure(parts: list[Part], tags: dict[str, None]) -> str:
-    facts: dict[str, None] = {}
+def _structure(parts: list[Part], tags: list[str]) -> str:
+    facts: dict[str, None] = {"": None}
     for part in parts:
         facts[part.type] = facts[part.declared.charset] = facts[part.encoding] = None
-    facts.pop("", None)
-    return " ".join([*facts, *filter(str.isascii, tags)][:MAX_FACTS])
+    del facts[""]
+    words = [*facts, *filter(str.isascii, dict.fromkeys(tags))] if tags else list(facts)
+    return " ".join(words[:MAX_FACTS])

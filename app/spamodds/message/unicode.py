@@ -60,8 +60,16 @@ def clean_all(texts: Sequence[str]) -> list[str]:
 
 def clean_within(text: str, limit: int) -> str:
     """Clean a text and hold it to `limit` characters. Spelling it plainly can make it longer."""
+    if len(text) <= limit and text.isascii():
+        return text
     text = clean(text if len(text) <= limit else shorten([text], limit))
     return text if len(text) <= limit else shorten([text], limit)
+
+
+def clean_line(text: str, limit: int) -> str:
+    """Clean a single-spaced text, and keep it so: cleaning turns wide blanks into spaces."""
+    cleaned = clean_within(text, limit)
+    return (cleaned if cleaned is text else single_spaced(cleaned)).strip()
 
 
 def single_spaced(text: str) -> str:

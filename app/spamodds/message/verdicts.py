@@ -33,7 +33,6 @@ _SUBJECT_TAG = re.compile(
     rf"|[\[{{(<]\*{{0,9}} ?{_TAG} ?\*{{0,9}}[]}})>]|^spam:):? *",
     re.IGNORECASE,
 )
-_TAG_WORD = re.compile("spam|junk|bulk|phish")
 
 
 def is_added_header(name: str) -> bool:
@@ -42,4 +41,6 @@ def is_added_header(name: str) -> bool:
 
 
 def without_tags(subject: str) -> str:
-    return _SUBJECT_TAG.sub("", subject).strip() if _TAG_WORD.search(subject.lower()) else subject
+    lowered = subject.lower()
+    may_have_tag = "spam" in lowered or "junk" in lowered or "bulk" in lowered or "phish" in lowered
+    return _SUBJECT_TAG.sub("", subject).strip() if may_have_tag else subject

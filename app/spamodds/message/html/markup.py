@@ -33,6 +33,28 @@ def keys(names: str) -> tuple[int, ...]:
     return tuple(map(key, names.split()))
 
 
+SLOTS = 1025
+
+
+def key_set(names: str) -> NDArray[np.int64]:
+    """A hash set that needs no probing: a key is in it if it is at the key's `slot_of`."""
+    slots = np.full(SLOTS, -1)
+    for name in keys(names):
+        if slots[name % SLOTS] >= 0:
+            raise ValueError("two names share a slot; change SLOTS")
+        slots[name % SLOTS] = name
+    return slots
+
+
+# No kernel reads any other attribute, so those get no token.
+_ATTRIBUTES = key_set("action background bgcolor class color hidden href id size style text")
+
+
+@step
+def slot_of(name: int) -> np.uint64:
+    return np.uint64(name) % np.uint64(SLOTS)
+
+
 @step
 def _name(markup: bytes, position: int) -> tuple[int, int]:
     """The key of the name at this position, and where it ends."""
@@ -69,7 +91,7 @@ def _put_tag(markup: bytes, position: int, tokens: Tokens, row: int) -> tuple[in
             name, end = _name(markup, end + 1)
             if end + 1 < len(markup) and markup[end + 1] == _QUOTE:
                 start, end = end + 2, find(markup, _QUOTE, end + 2, len(markup))
-                row = _put(tokens, row, ATTRIBUTE, name, start, end)
+                row = _put(tokens, row, ATTRIBUTE, name, start, end) - (name != _ATTRIBUTES[slot_of(name)])
                 end += 1
         else:
             end += 1

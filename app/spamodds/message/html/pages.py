@@ -98,11 +98,13 @@ def _parse(source: str, tags: int) -> Document:
 def _read_markup(document: Document, markup: bytes, css: str) -> Page:
     tokens = tokenize(markup)
     sights = judge_sight(markup, tokens, css.encode(errors="replace"))
-    text, hidden, links, tags = [out.decode(errors="replace") for out in render(markup, tokens, sights)]
-    images = () if LEGIBLE.search(text) else document.iter_elements("img")
-    alt = single_spaced(" ".join([image.attr("alt") or "" for image in images]))
-    lines = links.split("\n")
-    return Page(text, hidden, list(zip(lines[::2], lines[1::2], strict=False)), tags.split(), alt)
+    raw_text, hidden, links, tags = render(markup, tokens, sights)
+    text, alt = raw_text.decode(errors="replace"), ""
+    if not LEGIBLE.search(text):
+        alt = single_spaced(" ".join([image.attr("alt") or "" for image in document.iter_elements("img")]))
+    lines = iter(links.decode(errors="replace").split("\n"))
+    pairs = list(zip(lines, lines, strict=False))
+    return Page(text, hidden.decode(errors="replace"), pairs, tags.decode(errors="replace").split(), alt)
 
 
 def _serialize(document: Document, room: int) -> bytes | None:

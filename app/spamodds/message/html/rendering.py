@@ -4,28 +4,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
-from spamodds.message.html.markup import ATTRIBUTE, CLOSE, END, KEY, KIND, OPEN, START, TEXT, Tokens, keys
+from spamodds.message.html.markup import (
+    ATTRIBUTE,
+    CLOSE,
+    END,
+    KEY,
+    KIND,
+    OPEN,
+    SLOTS,
+    START,
+    TEXT,
+    Tokens,
+    key_set,
+    keys,
+    slot_of,
+)
 from spamodds.message.html.sight import GONE, SEEN, SEEN_AS_BLOCK
 from spamodds.message.spans import at
 
 _Bytes = NDArray[np.uint8]
 
-_TAG_SLOTS = 1025
-
-
-def _tag_set(names: str) -> NDArray[np.int64]:
-    """A hash set that needs no probing: a key is in it if it is at `key % _TAG_SLOTS`."""
-    slots = np.full(_TAG_SLOTS, -1)
-    for name in keys(names):
-        if slots[name % _TAG_SLOTS] >= 0:
-            raise ValueError("two tags share a slot; change _TAG_SLOTS")
-        slots[name % _TAG_SLOTS] = name
-    return slots
-
-
-_UNRENDERED = _tag_set("script style title template iframe noembed noframes")
+_UNRENDERED = key_set("script style title template iframe noembed noframes")
 # Any other tag, an invented one too, leaves a word whole.
-_BREAKS_WORDS = _tag_set(
+_BREAKS_WORDS = key_set(
     "td tr table div p br img body li h1 h2 h3 h4 h5 h6 th center address article aside blockquote button "
     "caption dd details dir dl dt fieldset figcaption figure footer form header hr input legend listing main "
     "marquee menu nav ol option plaintext pre section select summary text textarea ul xmp"
@@ -96,7 +97,7 @@ def render(markup: bytes, tokens: Tokens, sights: _Bytes) -> tuple[bytes, bytes,
     """Four UTF-8 strings. Links take two lines each: the target, then the shown text."""
     text, hidden = np.empty(len(markup) + 1, np.uint8), np.empty(len(markup) + 1, np.uint8)
     links, tags = np.empty(len(markup) + 2, np.uint8), np.empty(len(markup) + 1, np.uint8)
-    tags_met = np.zeros(_TAG_SLOTS, np.int64)
+    tags_met = np.zeros(SLOTS, np.int64)
     text_size = hidden_size = links_size = tags_size = unrendered = tag = 0
     shown_from = -1  # where the open link's text begins
     for index in range(len(tokens)):
@@ -124,7 +125,7 @@ def render(markup: bytes, tokens: Tokens, sights: _Bytes) -> tuple[bytes, bytes,
         if kind == ATTRIBUTE:
             continue
 
-        slot = np.uint64(name) % np.uint64(_TAG_SLOTS)
+        slot = slot_of(name)
         if kind == OPEN:
             tag = name
             if tags_met[slot] != name and end - start <= _LONGEST_TAG:

@@ -121,18 +121,24 @@ def judge_sight(markup: bytes, tokens: Tokens, css: bytes) -> NDArray[np.uint8]:
     looks = np.empty((len(tokens) + 1, 2 * FACTS), np.int64)
     for fact in range(FACTS):
         looks[0, fact] = BLACK if fact == INK else WHITE if fact == PAPER else 0
+    outer_sights = np.empty(len(tokens) + 1, np.uint8)
     depth, sight = 0, SEEN
     for index in range(len(tokens)):
-        if tokens[index, KIND] == OPEN:
+        kind = tokens[index, KIND]
+        if kind == OPEN:
+            outer_sights[depth] = sight
             depth += 1
             for fact in range(FACTS):
                 looks[depth, fact] = looks[depth - 1, fact] if fact != IS_BLOCK else 0
                 looks[depth, FACTS + fact] = 0
-            if sight != GONE:
+            is_styled = len(css) > 0 or (index + 1 < len(tokens) and tokens[index + 1, KIND] == ATTRIBUTE)
+            if sight != GONE and is_styled:
                 _apply_element(looks[depth], markup, tokens, index, selectors, rules)
                 sight = _sight(looks[depth])
+            elif sight == SEEN_AS_BLOCK:
+                sight = SEEN
         sights[index] = sight
-        if tokens[index, KIND] == CLOSE and depth:
+        if kind == CLOSE and depth:
             depth -= 1
-            sight = _sight(looks[depth])
+            sight = outer_sights[depth] + 0
     return sights
