@@ -119,3 +119,13 @@ def test_any_buffer_of_bytes_is_a_raw_mail(classifier, buffer):
     assert classifier.explain(buffer(raw)) == classifier.explain(raw)
     with pytest.raises(InputError, match="sequence of messages"):
         classifier.predict_many(buffer(raw))
+
+
+def test_fewer_clues_are_the_strongest_of_all(classifier):
+    message = mail("free lunch today, win a prize now", subject="Sorry")
+    every = [abs(clue.weight) for clue in classifier.explain(message, clues=1000).clues]
+    assert every == sorted(every, reverse=True) and every[-1] > 0
+    for count in (0, 1, 3, len(every)):
+        assert [abs(clue.weight) for clue in classifier.explain(message, clues=count).clues] == every[:count]
+    with pytest.raises(InputError, match="0 or more"):
+        classifier.explain(message, clues=-1)

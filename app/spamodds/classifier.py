@@ -11,8 +11,8 @@ from spamodds import defaults
 from spamodds import model as model_file
 from spamodds.errors import InputError
 from spamodds.explanation import Explanation, Findings, find_clues, strongest, what_was_read
-from spamodds.features import Content, Kind, kind_of, only_texts, read_as
-from spamodds.message import parse
+from spamodds.features import Content, Kind, as_message, kind_of, only_texts, read_as
+from spamodds.message import Message
 from spamodds.model import Model
 from spamodds.model.scoring import Floats
 from spamodds.verdict import Cutoffs, Verdict, Verdicts
@@ -78,16 +78,25 @@ class Classifier:
         self, message: Content, *, threshold: float | None = None, clues: int = defaults.CLUES
     ) -> Explanation:
         """The verdict, its strongest `clues`, and what was read."""
+        if clues < 0:
+            raise InputError(f"clues is how many to give, 0 or more; got {clues}")
         model = self._by_kind[kind_of(message)]
-        content = parse(message) if isinstance(message, bytes) else message
-        probability = self._score(model, [content]).item()
+        content = message if isinstance(message, str) else as_message(message)
+        (read,) = read_as(model.card.kind, [content])
+        if clues:
+            probability, findings = self._weigh(model, content, read)
+            found = strongest(findings, clues)
+        else:
+            probability, found = self._score(model, [content]).item(), []
         verdict = self._cutoffs(threshold).verdict(probability, model.name)
-        found = strongest(self._clues(model, content), clues) if clues else []
-        read = what_was_read(read_as(model.card.kind, [content])[0])
-        return Explanation(verdict.label, verdict.is_spam, probability, model.name, found, read)
+        return Explanation(
+            verdict.label, verdict.is_spam, probability, model.name, found, what_was_read(read)
+        )
 
-    def _clues(self, model: Model, content: Content) -> list[Findings]:
-        return [find_clues(model, read_as(model.card.kind, [content])[0])]
+    def _weigh(self, model: Model, content: Content, read: str | Message) -> tuple[float, list[Findings]]:
+        """The probability, and all that it comes from. `read` is the content as the model reads it."""
+        matrix = model.extractor.extract([read])
+        return model.probabilities(matrix).item(), [find_clues(model, read, matrix)]
 
     def _score(self, model: Model, contents: Sequence[Content]) -> Floats:
         return model.probabilities(model.extract(contents))

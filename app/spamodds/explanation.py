@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spamodds.features import Extractor, Matrix, Mentions
+from spamodds.compiled import kernel
+from spamodds.features import FAMILIES, Extractor, Matrix, Mentions
+from spamodds.hashing import MIX
 from spamodds.message import Message
+from spamodds.message.unicode import single_spaced
 from spamodds.model import Model
 from spamodds.model.scoring import Floats
 from spamodds.verdict import Verdict
 
 MAX_CLUE_LENGTH = 80
+FEEDBACK = "feedback"
+"""The field of the clues that no feature stands behind."""
+_FIELDS = (*dict.fromkeys(family.field for family in FAMILIES.values()), FEEDBACK)
 
 
 @dataclass(slots=True)
@@ -47,50 +53,74 @@ class Findings(NamedTuple):
     """Many clues, as arrays. Only the strongest are ever put into words."""
 
     mentions: Mentions
-    fields: list[str]
-    sizes: NDArray[np.int64]
-    """How many of the entries, in order, belong to each of `fields`."""
+    fields: NDArray[np.uint8]
+    """For each entry, its field's place in `_FIELDS`."""
     weights: Floats
 
     @classmethod
     def of(cls, clue: Clue) -> "Findings":
         mentions = Mentions(clue.feature, np.array([[0, len(clue.feature)]]))
-        return cls(mentions, [clue.field], np.array([1]), np.array([clue.weight]))
+        return cls(mentions, np.array([_FIELDS.index(clue.field)], np.uint8), np.array([clue.weight]))
 
 
-def find_clues(model: Model, message: str | Message) -> Findings:
-    matrix = model.extractor.extract([message])
-    return weigh_entries(
-        model.extractor, message, matrix, model.scales(matrix), model.weights[matrix.indices]
-    )
+def find_clues(model: Model, message: str | Message, matrix: Matrix) -> Findings:
+    weights = model.weights.take(matrix.indices)
+    return weigh_entries(model.extractor, message, matrix, model.scales(matrix), weights)
 
 
 def weigh_entries(
     extractor: Extractor, message: str | Message, matrix: Matrix, scales: Floats, weights: NDArray[Any]
 ) -> Findings:
     """There is one of `scales` for each family, and one of `weights` for each entry of the matrix."""
-    fields, sizes = [family.field for family in extractor.families], np.diff(matrix.indptr)
-    return Findings(extractor.locate(message, matrix), fields, sizes, scales.repeat(sizes) * weights)
+    sizes = matrix.indptr[1:] - matrix.indptr[:-1]
+    fields = np.array([_FIELDS.index(family.field) for family in extractor.families], np.uint8)
+    text, spans = extractor.locate(message, matrix)
+    weights = scales.repeat(sizes) * weights
+    (counted,) = (weights != 0).nonzero()
+    return Findings(Mentions(text, spans.take(counted, 0)), fields.repeat(sizes)[counted], weights[counted])
 
 
 def strongest(findings: Sequence[Findings], count: int) -> list[Clue]:
     """Sum the weights that stand for the same words in the same field, and keep `count` of the sums."""
-    names = list(dict.fromkeys(field for found in findings for field in found.fields))
-    fields = np.concatenate([np.repeat(list(map(names.index, one.fields)), one.sizes) for one in findings])
-    digests = np.concatenate([found.mentions.digests(MAX_CLUE_LENGTH) for found in findings])
-    offsets = accumulate([len(found.mentions.text) for found in findings], initial=0)
-    spans = np.concatenate([one.mentions.spans + at for one, at in zip(findings, offsets, strict=False)])
-    text = "".join([found.mentions.text for found in findings])
-
-    _, firsts, groups = np.unique(digests + fields.astype(np.uint64), return_index=True, return_inverse=True)
-    totals = np.bincount(groups, np.concatenate([found.weights for found in findings]))
-    ranked = np.argsort(-np.abs(totals))[: min(count, np.count_nonzero(totals))]
-    places = firsts[ranked]
-    chosen = zip(spans[places].tolist(), fields[places].tolist(), totals[ranked].tolist(), strict=True)
+    mentions, fields, weights = reduce(_joined, findings)
+    totals = _sum_alike(mentions.digests(MAX_CLUE_LENGTH) + fields, weights)
+    order = -np.abs(totals)
+    places = order.argpartition(count)[:count] if count < len(order) else np.arange(len(order))
+    places = places[order[places].argsort()]
+    chosen = zip(
+        mentions.spans[places].tolist(), fields[places].tolist(), totals[places].tolist(), strict=True
+    )
     return [
-        Clue(" ".join(text[start:end][:MAX_CLUE_LENGTH].lower().split()), names[field], weight)
+        Clue(single_spaced(mentions.text[start:end][:MAX_CLUE_LENGTH].lower()), _FIELDS[field], weight)
         for (start, end), field, weight in chosen
+        if weight
     ]
+
+
+def _joined(first: Findings, second: Findings) -> Findings:
+    (text, spans), (more_text, more_spans) = first.mentions, second.mentions
+    return Findings(
+        Mentions(text + more_text, np.concatenate([spans, more_spans + len(text)])),
+        np.concatenate([first.fields, second.fields]),
+        np.concatenate([first.weights, second.weights]),
+    )
+
+
+@kernel
+def _sum_alike(keys: NDArray[np.uint64], weights: Floats) -> Floats:
+    """The first entry with each key gets the sum of their weights, and the others get 0."""
+    bits = 4
+    while 1 << bits < 4 * len(keys):
+        bits += 1
+    # A hash table of entries, which count from 1.
+    firsts, totals = np.zeros(1 << bits, np.uint32), np.zeros(len(keys))
+    for entry in range(len(keys)):
+        slot = np.int64(keys[entry] * MIX >> np.uint64(64 - bits))
+        while firsts[slot] and keys[firsts[slot] - 1] != keys[entry]:
+            slot = (slot + (np.int64(keys[entry]) | 1)) & (len(firsts) - 1)
+        firsts[slot] = firsts[slot] or entry + 1
+        totals[firsts[slot] - 1] += weights[entry]
+    return totals
 
 
 def what_was_read(message: str | Message) -> Read:
@@ -102,5 +132,5 @@ def what_was_read(message: str | Message) -> Read:
         message.hidden,
         [link.target for link in message.links],
         list(message.attachments),
-        [f"{name}: {value}" for name, value in message.headers],
+        list(map(": ".join, message.headers)),
     )

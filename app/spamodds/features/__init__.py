@@ -2,7 +2,7 @@
 
 from spamodds.features.extractor import Extractor, Mentions
 from spamodds.features.families import FAMILIES
-from spamodds.features.kinds import Content, Kind, kind_of, only_texts, read_as
+from spamodds.features.kinds import Content, Kind, as_message, kind_of, only_texts, read_as
 from spamodds.features.matrix import Matrix
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Kind",
     "Matrix",
     "Mentions",
+    "as_message",
     "kind_of",
     "only_texts",
     "read_as",

@@ -8,7 +8,7 @@ from spamodds.features import Content, Matrix, kind_of, read_as
 from spamodds.feedback.layers import columns
 from spamodds.feedback.layers.clues import correct_clues
 from spamodds.feedback.layers.layer import REPORTED, Layer, Layers
-from spamodds.feedback.reports import Read, identify, read
+from spamodds.feedback.reports import Read, identify
 from spamodds.model import Model
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
@@ -45,9 +45,13 @@ class Corrected(Classifier):
                 elif label == HAM:
                     probabilities[place] = min(probabilities[place], 1 - REPORTED, self.cutoffs.ham / 2)
 
-    def _clues(self, model: Model, content: Content) -> list[Findings]:
-        clues, kind, message = super()._clues(model, content), kind_of(content), read(content)
+    def _weigh(self, model: Model, content: Content, read: Read) -> tuple[float, list[Findings]]:
+        probability, clues = super()._weigh(model, content, read)
+        if not any(self._owners):
+            return probability, clues
+        kind = kind_of(content)
+        (message,) = read_as(kind, [content])
         for layers in self._owners:
             if layer := layers.get(kind):
                 clues = list(correct_clues(layer, message, clues))
-        return clues
+        return self._score(model, [content]).item(), clues

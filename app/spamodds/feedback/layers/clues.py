@@ -5,14 +5,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from spamodds.explanation import Clue, Findings, weigh_entries
+from spamodds.explanation import FEEDBACK, Clue, Findings, weigh_entries
 from spamodds.feedback.layers import columns
 from spamodds.feedback.layers.layer import REPORTED, Layer
 from spamodds.feedback.layers.scoring import HAM_SCALE, KEEP, NEAR, SLOPES, SPAM_SCALE, STANDING, TRUST
 from spamodds.feedback.reports import Read, identify
 from spamodds.model.counts import HAM, SPAM
-
-_FIELD = "feedback"
 
 
 def correct_clues(layer: Layer, message: Read, below: Iterable[Findings]) -> Iterator[Findings]:
@@ -32,6 +30,6 @@ def correct_clues(layer: Layer, message: Read, below: Iterable[Findings]) -> Ite
     if label is not None:
         sure = math.log(REPORTED / (1 - REPORTED))
         name, weight = ("spam", sure) if label == SPAM else ("ham", -sure)
-        yield Findings.of(Clue(f"reported as {name}", _FIELD, weight))
+        yield Findings.of(Clue(f"reported as {name}", FEEDBACK, weight))
     elif weight := dials.item(NEAR) * layer.likeness(features):
-        yield Findings.of(Clue(f"like reported {'spam' if weight > 0 else 'ham'}", _FIELD, weight))
+        yield Findings.of(Clue(f"like reported {'spam' if weight > 0 else 'ham'}", FEEDBACK, weight))
