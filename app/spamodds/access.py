@@ -57,7 +57,7 @@ class Access:
 
 def given_token(settings: Settings) -> bytes:
     """Empty if none is set. Space around it, such as a file's last newline, cannot be sent in a header."""
-    return os.fsencode(settings.token.get_secret_value()).strip() if settings.token else b""
+    return os.fsencode(settings.token or "").strip()
 
 
 def _stored_token(folder: Path) -> bytes:

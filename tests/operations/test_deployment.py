@@ -5,13 +5,13 @@ import shutil
 import socket
 import subprocess
 from contextlib import contextmanager
+from dataclasses import MISSING
 from pathlib import Path
 
 import httpx
 import pytest
-from pydantic_core import PydanticUndefined
 
-from spamodds.settings import ENV_PREFIX, Settings
+from spamodds.settings import ENV_PREFIX, MEANING, OPTIONS
 from tests.operations.wire import AUTHORISED, TOKEN, metrics, until
 from tests.running import serving
 
@@ -29,7 +29,7 @@ def program(name):
 
 
 def shown(default):
-    if default in (None, [], PydanticUndefined):
+    if default in (None, MISSING):
         return ""
     return ("on" if default else "off") if isinstance(default, bool) else f"`{default}`"
 
@@ -39,14 +39,15 @@ def test_the_settings_table_is_that_of_the_code():
         r"^\| `--([a-z-]+)` \|(.*?)\|(.*)\|$", (ROOT / "docs/deployment.md").read_text(), re.MULTILINE
     )
     documented = {name.replace("-", "_"): (default.strip(), text.strip()) for name, default, text in rows}
-    fields = Settings.model_fields.items()
-    assert documented == {name: (shown(field.default), field.description) for name, field in fields}
+    assert documented == {
+        name: (shown(field.default), field.metadata[MEANING]) for name, field in OPTIONS.items()
+    }
 
 
 @pytest.mark.parametrize("file", FILES)
 def test_the_files_set_only_settings_that_exist(file):
     names = set(map(str.lower, re.findall(rf"{ENV_PREFIX}(\w+)", (ROOT / file).read_text())))
-    assert names and names <= set(Settings.model_fields)
+    assert names and names <= set(OPTIONS)
 
 
 def test_the_alerts_fire_on_faults_and_read_metrics_that_exist(server):

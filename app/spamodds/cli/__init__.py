@@ -46,6 +46,8 @@ def _version(version: bool = typer.Option(False, "--version", help="Print the ve
 def main() -> None:
     # No step uses BLAS on anything large, and its idle threads spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # pydantic would read the metadata of every installed package, to look for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Imports and parsing make many objects and next to no cycles. By default, looking for them takes a tenth.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:

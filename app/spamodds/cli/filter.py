@@ -75,12 +75,8 @@ def _tag_here(settings: Settings, user: str | None, raw: bytes) -> tagging.Edit:
 def _tag_by_server(url: str, settings: Settings, user: str | None, raw: bytes) -> tagging.Edit:
     import httpx
 
-    fields = {"Deliver-To": user, "Password": settings.token and settings.token.get_secret_value()}
-    headers = {
-        name.encode(): os.fsencode(value)
-        for name, value in fields.items()
-        if value and isinstance(value, str)
-    }
+    fields = {"Deliver-To": user, "Password": (settings.token or "").strip()}
+    headers = {name.encode(): os.fsencode(value) for name, value in fields.items() if value}
     # Loading the certificates takes longer than all the rest, and plain HTTP has no use for them.
     verify = not url.startswith("http://")
     try:

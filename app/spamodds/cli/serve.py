@@ -3,14 +3,13 @@
 import inspect
 import signal
 import sys
-from typing import Annotated, Any
+from dataclasses import Field
+from typing import Annotated, Any, get_type_hints
 
 import typer
-from pydantic import SecretStr
-from pydantic.fields import FieldInfo
 
 from spamodds.lazy import lasting_imports
-from spamodds.settings import Settings
+from spamodds.settings import MEANING, OPTIONS, Settings
 
 
 def serve(**options: Any) -> None:
@@ -34,16 +33,17 @@ def compile_kernels() -> None:
     server.fill_cache()
 
 
-def _option(name: str, field: FieldInfo) -> inspect.Parameter:
+def _option(field: Field[Any], kind: Any) -> inspect.Parameter:
     """An option that is `None` unless given, which leaves the environment and the default to `Settings`."""
     has_default = isinstance(field.default, str | int | float)
-    option = typer.Option(help=field.description, show_default=str(field.default) if has_default else False)
-    kind: Any = str if field.annotation == SecretStr | None else field.annotation
+    option = typer.Option(
+        help=field.metadata[MEANING], show_default=str(field.default) if has_default else False
+    )
     return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
+        field.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
     )
 
 
 serve.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-    [_option(name, field) for name, field in Settings.model_fields.items()]
+    [_option(OPTIONS[name], kind) for name, kind in get_type_hints(Settings).items() if name in OPTIONS]
 )

@@ -38,7 +38,7 @@ async def listening(service: Service, sockets: Mapping[str, socket.socket]) -> A
 def _mention_mail_host(settings: Settings) -> None:
     """Whoever sets --host expects every port to follow it, and would see only refused connections."""
     elsewhere = settings.host not in (settings.mail_host, "localhost")
-    if settings.mail_ports and elsewhere and "mail_host" not in settings.model_fields_set:
+    if settings.mail_ports and elsewhere and "mail_host" not in settings.chosen:
         logging.getLogger("spamodds").warning(
             "spamd and the milter have no password, so they stay on %s whatever --host says; "
             "to let other machines or containers reach them, set --mail-host",
