@@ -116,6 +116,7 @@ def main() -> None:
     with plumbing.start(parser) as bench:
         # No figure should include compiling the kernels.
         run(_train(as_folders(bench.corpora.mails(MAIL[0])[::20], bench.folder())))
+        run(_train(_many_texts(bench, 1000)))
         print_table("Training", (row for name in bench.options.only or parts for row in parts[name](bench)))
 
 

@@ -68,7 +68,8 @@ def compare(
         raise InputError("methods that share folds must agree on duplicates; set keep_duplicates on each")
     feature_sets = list(dict.fromkeys(method.features for method in methods))
     reading = readers(workers, intake.kind, feature_sets)
-    records = join(list(read_records(intake.chunks(methods[0].keep_duplicates), feature_sets, reading)))
+    chunks = intake.chunks(methods[0].keep_duplicates)
+    records = join(list(read_records(chunks, feature_sets, reading, with_origins=True)))
     intake.warn_if_mixed(candidates[0].kind)
     folds, how = split.divide(records)
     evaluations = []

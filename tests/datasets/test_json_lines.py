@@ -5,6 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spamodds.errors import DataError
+from spamodds_training.datasets import read_examples
+
 MAIL = "Subject: café\n\nHello\n"
 
 
@@ -59,3 +62,9 @@ def test_other_keys(read):
 )
 def test_bad_rows_are_named(refusal, line, cause):
     assert cause in refusal(lines({"label": "ham", "text": "Hi"}) + line)
+
+
+def test_a_json_file_that_starts_with_something_else_is_not_taken_for_csv(tmp_path):
+    (tmp_path / "data.json").write_text('// exported today\n[{"label": "ham", "text": "Hi"}]')
+    with pytest.raises(DataError, match="row 1: is not a JSON object"):
+        list(read_examples([tmp_path / "data.json"]))

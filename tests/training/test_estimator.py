@@ -32,6 +32,13 @@ def test_batches_give_the_same_model_as_one_fit(sample_mib):
     assert batched.model_.name == clone(batched).fit(X, Y).model_.name
 
 
+def test_hundreds_of_small_batches_give_the_same_model_too():
+    batched = SpamClassifier()
+    for message, label in [*zip(X, Y, strict=True)] * 3:
+        batched.partial_fit([message], [label], classes=["ham", "spam"])
+    assert batched.model_.name == SpamClassifier().fit([*X] * 3, [*Y] * 3).model_.name
+
+
 def test_a_pickle_holds_no_empty_table_of_counts():
     assert len(pickle.dumps(SpamClassifier().partial_fit(X, Y))) < 1 << 20
 

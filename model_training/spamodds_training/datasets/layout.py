@@ -105,6 +105,7 @@ class Sample:
         self._header = header
         self._names = [fold(cell) for cell in header]
         self._cells = [[row[column] for row in rows] for column in range(len(header))]
+        self._folded = [Counter(map(fold, filter(str.strip, cells))) for cells in self._cells]
 
     def layout(self, columns: Columns, *, needs_text: bool = True) -> Layout:
         labels = Labels(columns.spam_label)
@@ -203,8 +204,8 @@ class Sample:
         return [column for column, name in enumerate(self._names) if name in names]
 
     def _share(self, column: int, values: Collection[str]) -> float:
-        cells = [fold(cell) for cell in self._cells[column] if cell.strip()]
-        return sum(cell in values for cell in cells) / max(len(cells), 1)
+        cells = self._folded[column]
+        return sum(cells[value] for value in values) / max(cells.total(), 1)
 
     def _list(self, columns: Sequence[int]) -> str:
         shown = [repr(self._header[c][:30]) if self._names[c] else str(c + 1) for c in columns[:12]]

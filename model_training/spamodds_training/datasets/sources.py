@@ -90,7 +90,7 @@ def _read_text(path: Path, name: str, columns: Columns) -> Iterator[Example]:
             raise DataError(f"{name}: is mail, not a labelled table; give it with --spam or --ham")
         if _JSON_ARRAY.match(head):
             yield from read_json_array(stream, name, columns)
-        elif _JSON_LINES.match(head) or name.endswith((".jsonl", ".ndjson")):
+        elif _JSON_LINES.match(head) or name.endswith((".json", ".jsonl", ".ndjson")):
             yield from read_json_lines(stream, name, columns)
         else:
             yield from read_delimited(stream, name, columns)

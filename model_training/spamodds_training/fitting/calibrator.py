@@ -30,15 +30,16 @@ def fit_calibrator(
     """
     families = evidence.shape[1]
     slopes = np.zeros((families, 3))
+    slopes[:, SCALED] = _CAUTIOUS_SLOPE
     if not are_enough(labels):
-        slopes[:, SCALED] = _CAUTIOUS_SLOPE
         return Calibration(intercept=0, slopes=slopes.tolist())
 
     terms = scoring.terms(evidence.reshape(-1, 2)).reshape(-1, families, 3)
     used = np.zeros((families, 3), np.bool_)
     used[:, SCALED], used[:, LENGTH] = True, by_length
-    intercept = start.intercept if start else 0.0
-    slopes[used] = np.array(start.slopes)[used] if start else 0
+    intercept = 0.0
+    if start:
+        intercept, slopes[used] = start.intercept, np.array(start.slopes)[used]
     while used.any():
         guess = np.append(slopes[used], intercept)
         *slopes[used], intercept = fit_logistic(terms.transpose(1, 2, 0)[used], labels, worth, guess).tolist()

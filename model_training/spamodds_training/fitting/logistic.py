@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from spamodds.model.scoring import Floats
 
 _MOST_STEPS, _MOST_HALVINGS = 100, 60
-_NEAR_ENOUGH = 1e-9
+_NEAR_ENOUGH = 1e-7
 """A step that promises to lower the loss by less than this share is the last."""
 _LARGEST_EXPONENT = 700
 

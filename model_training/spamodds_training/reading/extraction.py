@@ -20,7 +20,7 @@ class Extracted(NamedTuple):
     """The sender and date of each mail, by its place."""
 
 
-def extract(contents: list[str | bytes], feature_sets: Sequence[Features]) -> Extracted:
+def extract(contents: list[str | bytes], feature_sets: Sequence[Features], with_origins: bool) -> Extracted:
     messages = [parse(content) if isinstance(content, bytes) else content for content in contents]
     matrices = {}
     for features in feature_sets:
@@ -28,7 +28,11 @@ def extract(contents: list[str | bytes], feature_sets: Sequence[Features]) -> Ex
         matrix = extractor.extract(read_as(extractor.families[0].kind, messages))
         # The extractor's array has room for the worst case, which is several times what is used.
         matrices[features] = matrix._replace(indices=matrix.indices.copy())
-    origins = {place: _origin(one) for place, one in enumerate(messages) if isinstance(one, Message)}
+    origins = {
+        place: _origin(one)
+        for place, one in enumerate(messages if with_origins else ())
+        if isinstance(one, Message)
+    }
     texts = list(map(as_text, messages))
     return Extracted(matrices, [text[:EXCERPT] for text in texts], list(map(len, texts)), origins)
 

@@ -60,10 +60,11 @@ def _objects(values: Sequence[Any]) -> Objects:
 
 
 def read_records(
-    chunks: Iterable[Chunk], feature_sets: Sequence[Features], workers: Workers
+    chunks: Iterable[Chunk], feature_sets: Sequence[Features], workers: Workers, with_origins: bool = False
 ) -> Iterator[Records]:
+    """Only splits need the senders and dates of mails."""
     # Arguments are plain lists: joblib would park other objects on one Dask worker, to be lost with it.
-    calls = ((chunk, (chunk.contents, list(feature_sets))) for chunk in chunks)
+    calls = ((chunk, (chunk.contents, list(feature_sets), with_origins)) for chunk in chunks)
     for chunk, read in workers.map(extract, calls):
         _, labels, sources, dates, groups = zip(*chunk.examples, strict=True)
         senders, known_dates = np.full(len(labels), None), _objects(dates)

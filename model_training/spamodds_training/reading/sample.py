@@ -17,6 +17,7 @@ from spamodds_training.reading.records import Records, join
 _RECORD_BYTES = 400
 """About what a record takes besides its features."""
 _SLACK = 1.125
+_MOST_PARTS, _PARTS_JOINED = 256, 64
 
 
 class Sample:
@@ -32,6 +33,10 @@ class Sample:
         self._keep(part)
         if self._size > self._room * _SLACK:
             self._trim()
+        # Late in a long stream each chunk leaves a few rows, whose many small arrays would pin whole pages.
+        if len(self._parts) > _MOST_PARTS:
+            self._parts.sort(key=lambda part: len(part.keys))
+            self._parts[:_PARTS_JOINED] = [join(self._parts[:_PARTS_JOINED])]
 
     def settle(self) -> tuple[Records, Counts | None]:
         """The sample in order of key, and the counts of the rest. More may be added afterwards."""
@@ -67,5 +72,4 @@ class Sample:
         parts, self._parts, self._size = self._parts, [], 0
         while parts:
             self._keep(parts.pop())
-        # The many small parts that are kept would otherwise pin the pages around them.
         trim_heap()
