@@ -5,7 +5,7 @@ import sys
 import pytest
 
 KERNEL = """
-from constants import TERM
+from spamodds_sample.terms import TERM
 from spamodds.compiled import kernel
 
 @kernel
@@ -20,7 +20,10 @@ print(add(1))
 def run(tmp_path):
     """Runs a script with one kernel, and tells its result and whether it had to be compiled."""
     (tmp_path / "script.py").write_text(KERNEL)
-    (tmp_path / "constants.py").write_text("TERM = 1")
+    (package := tmp_path / "spamodds_sample").mkdir()
+    (package / "__init__.py").touch()
+    (package / "terms.py").write_text("from spamodds_sample import (\n    one,\n)\nTERM = one.ONE")
+    (package / "one.py").write_text("ONE = 1")
 
     def run(**env):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
@@ -31,10 +34,10 @@ def run(tmp_path):
     return run
 
 
-def test_a_kernel_is_compiled_once_and_again_when_a_neighbour_changes(run, tmp_path):
+def test_a_kernel_is_compiled_once_and_again_when_what_it_imports_changes(run, tmp_path):
     assert [run(), run()] == [(2, True), (2, False)]
     assert run(NUMBA_CACHE_DIR=str(tmp_path / "elsewhere")) == (2, False)
-    (tmp_path / "constants.py").write_text("TERM = 5")
+    (tmp_path / "spamodds_sample/one.py").write_text("ONE = 5")
     assert run() == (6, True)
 
 

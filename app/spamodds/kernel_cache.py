@@ -2,6 +2,8 @@
 
 import hashlib
 import logging
+import re
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -10,10 +12,30 @@ from typing import Any, ClassVar
 from numba.core import caching
 from numba.core.runtime import rtsys
 
+_OWN_IMPORT = re.compile(r"\nfrom (spamodds\w*)([\w.]*) import (\([^)]*|.*)")
+
 
 @cache
-def _digest(folder: Path) -> bytes:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
+def _read(file: Path) -> tuple[bytes, list[Path]]:
+    """The digest of a source file, and the files of this project that it imports."""
+    source, imported = file.read_bytes(), []
+    for package, rest, names in _OWN_IMPORT.findall(f"\n{source.decode()}"):
+        module = Path(sys.modules[package].__path__[0], *rest.split("."))
+        if module.is_dir():
+            inner = [module / f"{name}.py" for name in ["__init__", *re.findall(r"\w+", names)]]
+            imported += filter(Path.exists, inner)
+        else:
+            imported.append(module.with_suffix(".py"))
+    return hashlib.sha256(source).digest(), imported
+
+
+@cache
+def _stamp(file: str) -> bytes:
+    """A kernel bakes in the steps and constants that it imports, and Numba watches only its own file."""
+    files = [Path(file)]
+    for one in files:
+        files += [other for other in _read(one)[1] if other not in files]
+    return hashlib.sha256(b"".join(_read(one)[0] for one in files)).digest()
 
 
 @cache
@@ -37,13 +59,13 @@ class _WritableFirst(caching.CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (*caching.CacheImpl._locator_classes, _Installed)
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    _impl_class: type = _InstalledFirst
+class _Shelf(caching.FunctionCache):  # type: ignore[misc]
+    """One kernel's files in one folder."""
 
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, stamp: bytes, folder: type) -> None:
+        self._impl_class = folder
         super().__init__(function)
-        # A kernel bakes in its neighbours' constants, and Numba watches only the kernel's own file.
-        self._cache_file._source_stamp = _digest(Path(function.__code__.co_filename).parent)
+        self._cache_file._source_stamp = stamp
 
     def find(self, signature: Any, context: Any) -> Any:
         # Numba would first load its whole compiler, which takes 0.2 s and 40 MiB. Only the runtime is needed.
@@ -57,22 +79,30 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             return None
 
 
-class KernelCache(_Cache):
-    """Reads what an installer compiled, and writes to the first of Numba's usual folders that allows it."""
+class KernelCache(caching.NullCache):  # type: ignore[misc]
+    """Reads what an installer compiled, and writes to the first of Numba's usual folders that allows it.
 
-    _impl_class = _WritableFirst
+    It looks for them only when the kernel is first called, since a command calls few.
+    """
+
     saved: ClassVar[list[bool]] = []
     """For each kernel that this process compiled, whether it could be kept."""
 
+    def __init__(self, function: Any) -> None:
+        self._function = function
+        # Taken now, since an upgrade may replace the source before the first call.
+        self._stamp = _stamp(function.__code__.co_filename)
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        found = self.find(signature, context) or _Cache(self._py_func).find(signature, context)
-        if found is None:
-            _announce()
-            context.refresh()
-        return found
+        for folder in (_WritableFirst, _InstalledFirst):
+            if found := _Shelf(self._function, self._stamp, folder).find(signature, context):
+                return found
+        _announce()
+        context.refresh()
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         self.saved.append(False)
         with suppress(OSError):
-            super().save_overload(signature, compiled)
+            _Shelf(self._function, self._stamp, _WritableFirst).save_overload(signature, compiled)
             self.saved[-1] = True
