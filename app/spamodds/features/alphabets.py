@@ -52,9 +52,9 @@ def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
     blanks = np.strings.isspace(characters) | (lower < ord(" "))
 
     prose = np.where(letters, _LETTER, _SINGLE).astype(np.uint32)
-    for code in np.flatnonzero(~letters).tolist():
-        if unicodedata.category(chr(code))[0] == "M":
-            prose[code] = _MARK
+    for symbol in filter(str.isprintable, characters[~letters & ~blanks].tolist()):
+        if unicodedata.category(symbol)[0] == "M":
+            prose[ord(symbol)] = _MARK
     for start, end in _UNSPACED:
         prose[start:end] = np.where(prose[start:end] == _MARK, _MARK | OPEN_SINGLE, _SINGLE)
     prose[blanks] = BLANK

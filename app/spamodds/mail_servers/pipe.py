@@ -1,17 +1,18 @@
 """Pipe mode: a mail in, and that mail out, tagged if all goes well."""
 
-import multiprocessing
 import os
 import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from io import BytesIO
-from multiprocessing.connection import Connection
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from spamodds.errors import SpamoddsError, TooLargeError
 from spamodds.mail_servers.tagging import Edit
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Tag = Callable[[bytes], Edit]
 
@@ -52,6 +53,9 @@ def _read_past(source: BinaryIO, limit: int) -> bytes:
 
 def _apart(tag: Tag, raw: bytes, seconds: float) -> Edit:
     """Tag in a child process. This one still holds the mail if that one crashes, hangs or is killed."""
+    # Every command imports this module, and only one should wait for this import.
+    import multiprocessing
+
     context = multiprocessing.get_context("fork")
     answers, child_end = context.Pipe(duplex=False)
     child = context.Process(target=_answer, args=(tag, raw, child_end), daemon=True)
@@ -71,7 +75,7 @@ def _apart(tag: Tag, raw: bytes, seconds: float) -> Edit:
     return answer
 
 
-def _answer(tag: Tag, raw: bytes, parent: Connection) -> None:
+def _answer(tag: Tag, raw: bytes, parent: "Connection") -> None:
     # Whatever a library prints must not land in the mail.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     try:
