@@ -18,7 +18,8 @@ _OWN_IMPORT = re.compile(r"\nfrom (spamodds\w*)([\w.]*) import (\([^)]*|.*)")
 @cache
 def _read(file: Path) -> tuple[bytes, list[Path]]:
     """The digest of a source file, and the files of this project that it imports."""
-    source, imported = file.read_bytes(), []
+    source = file.read_bytes()
+    imported: list[Path] = []
     for package, rest, names in _OWN_IMPORT.findall(f"\n{source.decode()}"):
         module = Path(sys.modules[package].__path__[0], *rest.split("."))
         if module.is_dir():
