@@ -20,8 +20,8 @@ FORMAT = 1
 MAX_UNPACKED_BYTES = 256 << 20
 _STEEPEST = 1e100
 
-_ZLIB_LEVEL = 3
-"""NumPy's fixed level takes four times as long, for a file that is hardly smaller."""
+_ZLIB_LEVEL = 1
+"""NumPy's fixed level takes six times as long, for a file that is little smaller."""
 
 
 def save(model: Model, path: Path) -> None:
