@@ -38,14 +38,21 @@ def test_texts_files_folders_and_mboxes(classify, expected, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("piped", "message"), [(mail(SPAM), mail(SPAM)), (b"Urgent: call now\n", "Urgent: call now"), (b"", "")]
+    ("piped", "message"),
+    [
+        (mail(SPAM), mail(SPAM)),
+        (b"Urgent: call now\n", "Urgent: call now"),
+        (b"win \xa3500\r\ncall now\r\n", "win £500\ncall now"),
+        (b"", ""),
+    ],
 )
 def test_standard_input_is_a_mail_or_a_text(classify, expected, piped, message):
     assert verdicts(classify("--json", stdin=piped)) == [expected("-", message)]
 
 
-def test_lines_in_windows_1252(classify, expected):
-    done = classify("--json", "--lines", stdin=f"win £500\r\n\r\n{HAM}".encode("cp1252"))
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_lines_in_windows_1252(classify, expected, end):
+    done = classify("--json", "--lines", stdin=f"win £500{end}{end}{HAM}".encode("cp1252"))
     assert verdicts(done) == [expected("-:1", "win £500"), expected("-:3", HAM)]
 
 

@@ -24,6 +24,7 @@ def read(html):
         '<p style="color:rgba(0, 0, 0, 0)">word',
         '<font color="#FFFFF3">word',
         '<font color="white">word',
+        '<body text="#ffffff">word',
         '<body bgcolor="000000"><p style="color:rgb(1,2,3)">word',
         '<p style="color:navy;background:navy">word',
         "<style>/* a */ p { margin:0 } .a, .b { display:none }</style><p class='x b'>word",

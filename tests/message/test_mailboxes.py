@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamodds.errors import InputError
 from spamodds.message import mailboxes
-from spamodds.message.mailboxes import read_mails, split_mails
+from spamodds.message.mailboxes import split_mails
 
 ENVELOPE = b"From ann@example.com Tue Mar  4 09:10:00 2025\n"
 FIRST = b"Subject: one\n\nHello\n"
@@ -20,6 +19,13 @@ def write(folder, *names, content=FIRST):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def read_mails(path):
+    failures = []
+    mails = list(mailboxes.read_mails(path, failures))
+    assert not failures
+    return mails
 
 
 def names_in(folder):
@@ -120,12 +126,14 @@ def test_what_the_standard_library_writes_is_read_back(tmp_path_factory, mails):
     assert list(read_mails(path)) == [(f"{path}:{n}", mail) for n, mail in enumerate(mails, 1)]
 
 
-def test_unreadable_paths_are_named(tmp_path):
-    with pytest.raises(InputError, match=r"absent: cannot be read \(No such file"):
-        list(read_mails(tmp_path / "absent"))
-    write(tmp_path, "2025-March.txt.gz")
-    with pytest.raises(InputError, match=r"March\.txt\.gz: is compressed"):
-        list(read_mails(tmp_path))
+def test_unreadable_files_are_named_and_the_others_are_read(tmp_path):
+    write(tmp_path, "2025-March.txt.gz", "2025-May.txt")
+    failures = []
+    assert not list(mailboxes.read_mails(tmp_path / "absent", failures))
+    assert [Path(name).name for name, _ in mailboxes.read_mails(tmp_path, failures)] == ["2025-May.txt"]
+    absent, packed = map(str, failures)
+    assert "absent: cannot be read (No such file" in absent
+    assert "March.txt.gz: is compressed" in packed
 
 
 @pytest.mark.parametrize("line", [b"From Mon 5 May at 9:30 until late", b"From 9-5"])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamodds.message import clean, limits, parse
+from spamodds.message import clean, limits, parse, parse_all
 
 ENCODERS = {"8bit": bytes, "base64": base64.encodebytes, "quoted-printable": quopri.encodestring}
 FRAGMENTS = [
@@ -23,6 +23,7 @@ FRAGMENTS = [
     b"Content-Type: message/rfc822\n",
     b"Content-Transfer-Encoding: base64\n",
     b"Content-Transfer-Encoding: quoted-printable\n",
+    b"Content-Transfer-Encoding: uuencode\n",
     b"Content-Disposition: attachment; filename*0*=",
 ]
 mail_like = st.lists(st.sampled_from(FRAGMENTS) | st.binary(max_size=3), min_size=5, max_size=60).map(
@@ -95,3 +96,8 @@ def test_broken_escapes_are_read(label, escape):
 def test_charset_labels(label, codec, text):
     header = f"Content-Type: text/plain; charset={label}\nContent-Transfer-Encoding: base64\n\n"
     assert parse(header.encode() + base64.encodebytes(text.encode(codec))).text == text
+
+
+@given(st.lists(mail_like | st.just(b"a" * 200_000), max_size=5))
+def test_a_batch_reads_as_its_mails_do_alone(raws):
+    assert parse_all(raws) == list(map(parse, raws))

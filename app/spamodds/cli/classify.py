@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Sourced = tuple[str, str | bytes]
 
 _BATCH_MESSAGES, _BATCH_BYTES = 256, 4 << 20
+_NAMED_FAILURES = 20
 
 
 def classify(
@@ -71,7 +72,8 @@ def classify(
         sys.stdout.buffer.write(b"".join(map(render, sources, verdicts)))
         sys.stdout.buffer.flush()
     if failures:
-        raise InputError("; ".join(map(str, failures)))
+        more = f"; and {len(failures) - _NAMED_FAILURES:,} more" if len(failures) > _NAMED_FAILURES else ""
+        raise InputError("; ".join(map(str, failures[:_NAMED_FAILURES])) + more)
 
 
 def _messages(
@@ -92,11 +94,13 @@ def _messages(
                 yield source, plain.text_or_mail(raw)
                 yield from piped
             else:
-                mails = mailboxes.read_mails(path)
-                if (first := next(mails, None)) is None:
+                failed = len(failures)
+                mails = mailboxes.read_mails(path, failures)
+                if first := next(mails, None):
+                    yield first
+                    yield from mails
+                elif len(failures) == failed:
                     raise InputError(f"{path}: holds no mail")
-                yield first
-                yield from mails
         except InputError as error:
             failures.append(error)
 

@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO
 
 from spamodds.errors import InputError
 
 _BLOCK = 1 << 16
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _MAILDIR_PARTS = frozenset({"cur", "new", "tmp"})
 _MAILDIR_NAME = re.compile(r"\b(?:cur|new)[/\\][0-9]{9,}\.[^/\\]*$")
 _NOT_MAIL = re.compile(
@@ -20,7 +22,7 @@ _NOT_MAIL = re.compile(
 )
 _NOT_MAIL_ENDINGS = (".msf", ".cmeta", ".ibex.index", ".ibex.index.data", ".lock", ":Zone.Identifier", "~")
 _PACKED_ENDINGS = (".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip", ".7z")
-_DIGITS = re.compile(r"([0-9]+)")
+_NUMBER = re.compile(r"[0-9]+")
 
 _MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}From ")
 # Many writers leave "From " unescaped in bodies, so a separator must also look like an envelope line
@@ -41,10 +43,16 @@ _NOT_IN_MAILBOX = re.compile(
 _STATUS_WITHIN = 400
 
 
-def read_mails(path: Path) -> Iterator[tuple[str, bytes]]:
-    """The source name and bytes of each mail in a file, a folder, a Maildir or an mbox."""
+def read_mails(path: Path, failures: list[InputError]) -> Iterator[tuple[str, bytes]]:
+    """The source name and bytes of each mail in a file, a folder, a Maildir or an mbox.
+
+    A file that cannot be read is added to `failures`, and the others are still read.
+    """
     for file in find_mail_files(path):
-        yield from read_mail_file(file, file)
+        try:
+            yield from read_mail_file(file, file)
+        except InputError as error:
+            failures.append(error)
 
 
 def split_mails(stream: BinaryIO, name: str) -> Iterator[tuple[str, bytes]]:
@@ -55,7 +63,7 @@ def split_mails(stream: BinaryIO, name: str) -> Iterator[tuple[str, bytes]]:
     try:
         yield from _split(partial(stream.read, _BLOCK), name)
     except OSError as error:
-        raise _unreadable(name, error) from error
+        raise unreadable(name, error) from error
 
 
 def find_mail_files(path: Path) -> Iterator[str]:
@@ -66,7 +74,7 @@ def find_mail_files(path: Path) -> Iterator[str]:
         else:
             yield str(path)
     except OSError as error:
-        raise _unreadable(error.filename, error) from error
+        raise unreadable(error.filename, error) from error
 
 
 def read_mail_file(file: str, name: str) -> Iterator[tuple[str, bytes]]:
@@ -75,20 +83,27 @@ def read_mail_file(file: str, name: str) -> Iterator[tuple[str, bytes]]:
         raise InputError(f"{name}: is compressed; unpack it first")
     try:
         # A file object would cost as much again as the system calls.
-        descriptor = os.open(file, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        descriptor = os.open(file, _READ_BYTES)
         try:
             yield from _split(partial(os.read, descriptor, _BLOCK), name)
         finally:
             os.close(descriptor)
     except OSError as error:
-        raise _unreadable(name, error) from error
+        raise unreadable(name, error) from error
 
 
-def natural_order(name: str) -> list[str | int]:
-    """A sort key that puts 9.eml before 10.eml."""
-    parts: list[str | int] = list(_DIGITS.split(name))
-    parts[1::2] = map(int, parts[1::2])
-    return parts
+def natural_order(name: str) -> str:
+    """A sort key that puts 9.eml before 10.eml: each number is led by its length."""
+    return _NUMBER.sub(_led_by_length, name)
+
+
+def _led_by_length(number: re.Match[str]) -> str:
+    digits = number[0].lstrip("0")
+    return f"\0{chr(len(digits))}{digits}"
+
+
+def unreadable(name: str, error: OSError) -> InputError:
+    return InputError(f"{name}: cannot be read ({error.strerror}); check the path and its permissions")
 
 
 def _walk(folder: str, ancestors: frozenset[str]) -> Iterator[str]:
@@ -96,7 +111,8 @@ def _walk(folder: str, ancestors: frozenset[str]) -> Iterator[str]:
     if real in ancestors:
         return
     with os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: (natural_order(entry.name), entry.name))
+        entries = sorted(listing, key=attrgetter("name"))
+    entries.sort(key=lambda entry: natural_order(entry.name))
     in_maildir = _is_maildir(folder)
     for entry in entries:
         name = entry.name
@@ -122,9 +138,8 @@ def _split(read: Callable[[], bytes], name: str) -> Iterator[tuple[str, bytes]]:
         # Apple Mail writes the length, the mail, and then its own notes.
         yield name, b"".join([head[length.end() :], *iter(read, b"")])[: int(length[1])]
         return
-    start = _MBOX_START.match(head)
     # An mbox may be quoted in the body of a file whose name says that it holds one mail.
-    if not start or name.endswith(".eml") or _MAILDIR_NAME.search(name):
+    if name.endswith(".eml") or not (start := _MBOX_START.match(head)) or _MAILDIR_NAME.search(name):
         yield name, b"".join([head, *iter(read, b"")])
         return
     pending, count, searched = bytearray(head), 0, start.end()
@@ -145,11 +160,8 @@ def _split(read: Callable[[], bytes], name: str) -> Iterator[tuple[str, bytes]]:
 
 def _unwrap(source: str, entry: bytes) -> Iterator[tuple[str, bytes]]:
     """An mbox entry's mail, if any, without its envelope line, its closing blank line and its escapes."""
-    mail = _ESCAPED_FROM.sub(rb"\n\1", entry[entry.find(b"\n", entry.find(b"From ")) :])[1:]
+    mail = entry[entry.find(b"\n", entry.find(b"From ")) :]
+    mail = (_ESCAPED_FROM.sub(rb"\n\1", mail) if b">From " in mail else mail)[1:]
     header = mail[:_STATUS_WITHIN].partition(b"\n\n")[0].partition(b"\n\r\n")[0]
     if not _NOT_IN_MAILBOX.search(header):
         yield source, mail[:-2] if mail.endswith(b"\n\r\n") else mail[:-1] if mail.endswith(b"\n\n") else mail
-
-
-def _unreadable(name: str, error: OSError) -> InputError:
-    return InputError(f"{name}: cannot be read ({error.strerror}); check the path and its permissions")

@@ -9,10 +9,11 @@ from spamodds.message.boundaries import BLANK_LINE, END, LAST_PART, NEXT_PART, M
 from spamodds.message.fields import Fields, read_header
 from spamodds.message.limits import MAX_ENCODED_DEPTH, MAX_PARTS
 from spamodds.message.parameters import ContentType, first_word, read_content_type
-from spamodds.message.transfer import undo_transfer
+from spamodds.message.transfer import DECODERS, undo_transfer
 
 _BEFORE_HEADERS = re.compile(rb"(?:%b)?\s{0,1000}(?:>?From (?! *:).{0,1000}\n)?" % codecs.BOM_UTF8)
 _FORWARDED = ("message/rfc822", "message/global")
+_FRAGMENT = "message/partial"
 
 
 @dataclass(slots=True)
@@ -54,7 +55,9 @@ def _split_mail(raw: bytes, parts: list[Part], depth_left: int) -> None:
         if len(parts) >= MAX_PARTS:
             part.type, part.encoding, part.choice, part.end = "text/plain", "", 0, len(raw)
             return
-        if part.type in _FORWARDED and part.encoding not in ("base64", "quoted-printable"):
+        # Later fragments of a mail start anywhere, often within an attachment.
+        holds_mail = part.type in _FORWARDED or (part.declared.is_first_fragment and part.type == _FRAGMENT)
+        if holds_mail and part.encoding not in DECODERS:
             part = _read_part(raw, part.start, multiparts, None)
             continue
 
@@ -64,9 +67,9 @@ def _split_mail(raw: bytes, parts: list[Part], depth_left: int) -> None:
         found, end, position, key = multiparts.scan(part.start)
         if found != NEXT_PART or key != own_key:
             part.end = end if found == END else _before_line_break(raw, part.start, end)
-        if part.type in _FORWARDED and depth_left:
+        if holds_mail and depth_left:
             _split_mail(b"".join(part.content()), parts, depth_left - 1)
-        elif part.type in _FORWARDED:
+        elif holds_mail:
             part.type = "text/plain"
 
         while found == LAST_PART:

@@ -23,6 +23,7 @@ class ContentType(NamedTuple):
     name: RawName
     is_flowed: bool
     deletes_space: bool
+    is_first_fragment: bool
 
 
 @lru_cache(maxsize=128)
@@ -36,6 +37,7 @@ def read_content_type(value: str) -> ContentType:
         (parameters.get("name", ""), labels.get("name", "")),
         parameters.get("format", "").lower() == "flowed",
         parameters.get("delsp", "").lower() == "yes",
+        parameters.get("number") == "1",
     )
 
 

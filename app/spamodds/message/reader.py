@@ -47,7 +47,8 @@ def warm_up() -> None:
     """Compile or load every kernel of the reader, so that no message has to wait for it."""
     parse(
         b"Subject: =?utf-8?b?YdCw?=\nContent-Type: multipart/mixed; boundary=b\n\n"
-        b"--b\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n<p>"
+        b"--b\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n<p>\n"
+        b"--b\nContent-Transfer-Encoding: uuencode\n\n`"
     )
     clean_all(["\N{NO-BREAK SPACE}", " " * (MAX_TEXT + 1)])
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from spamodds.compiled import kernel, step
 from spamodds.message.limits import SLICE
-from spamodds.message.spans import at, hex_digit
+from spamodds.message.spans import at, find, hex_digit
 
-_LF, _CR, _TAB, _SPACE, _EQUALS, _DELETE = b"\n\r\t =\x7f"
+_LF, _CR, _TAB, _SPACE, _EQUALS, _BACKTICK, _DELETE = b"\n\r\t =`\x7f"
+_LONGEST_UU_LINE = 90
 _ALPHABET = f"{string.ascii_uppercase}{string.ascii_lowercase}{string.digits}+/".encode()
 _SIXES = np.array([_ALPHABET.find(byte) for byte in range(256)], np.int8)
 """The six bits that each byte stands for in base64, or -1."""
@@ -34,11 +35,8 @@ def _slices(raw: bytes, start: int, end: int, encoding: str) -> Iterator[bytes]:
 
 def _next_slice(raw: bytes, start: int, end: int, encoding: str) -> tuple[bytes, int]:
     stop = end if end - start <= SLICE else start + SLICE
-    if encoding == "base64":
-        return _base64(raw, start, stop, end)
-    if encoding == "quoted-printable":
-        return _quoted_printable(raw, start, stop, end)
-    return raw[start:stop], stop
+    decoder = DECODERS.get(encoding)
+    return decoder(raw, start, stop, end) if decoder else (raw[start:stop], stop)
 
 
 @kernel
@@ -105,3 +103,43 @@ def _quoted_printable(raw: bytes, position: int, stop: int, end: int) -> tuple[b
         elif raw[position] == _EQUALS:
             position += 1  # "==" is how some mailers escape "="
     return out[:size].tobytes(), position
+
+
+@step
+def _is_uu_line(raw: bytes, start: int, end: int) -> bool:
+    """Whether the line is as long as its first character says, in the right alphabet."""
+    is_encoded = start < end
+    for position in range(start, end):
+        is_encoded &= _SPACE <= at(raw, position) <= _BACKTICK
+    return is_encoded and 0 <= end - start - 1 - ((raw[start] - _SPACE & 63) * 4 + 2) // 3 <= 3
+
+
+@kernel
+def _uuencoded(raw: bytes, position: int, stop: int, end: int) -> tuple[bytes, int]:
+    """Decode up to `stop`, and on to the end of that line. Lines that are not encoded stay as they are."""
+    out = np.empty(stop - position + _LONGEST_UU_LINE + 1, np.uint8)
+    size = 0
+    while position < stop:
+        after = min(find(raw, _LF, position, min(position + _LONGEST_UU_LINE, end)) + 1, end)
+        line_end = after
+        while line_end > position and raw[line_end - 1] in (_CR, _LF):
+            line_end -= 1
+        if _is_uu_line(raw, position, line_end):
+            for number in range(raw[position] - _SPACE & 63):
+                place = position + 1 + number * 4 // 3
+                pair = (at(raw, place) - _SPACE & 63) << 6 | at(raw, place + 1) - _SPACE & 63
+                out[size] = pair >> (4 - number % 3 * 2)
+                size += 1
+        else:
+            for place in range(position, after):
+                out[size] = raw[place]
+                size += 1
+        position = after
+    return out[:size].tobytes(), position
+
+
+DECODERS = {
+    "base64": _base64,
+    "quoted-printable": _quoted_printable,
+    **dict.fromkeys(("x-uuencode", "uuencode", "x-uue", "uue"), _uuencoded),
+}
