@@ -1,33 +1,21 @@
 """Rows to a model: score each fold with the others' counts, calibrate on that, then count everything."""
 
 import math
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from spamodds.errors import DataError
-from spamodds.features import Extractor
-from spamodds.model import UNIT, Calibration, Counts, Model, scoring
+from spamodds.model import UNIT, Calibration, Counts, Model
 from spamodds.model.scoring import SCORE, Floats
-from spamodds.model.variants import WORD_VARIANTS, weigh
 from spamodds_training.fitting import outcomes
 from spamodds_training.fitting.calibrator import are_enough, fit_calibrator, log_odds
-from spamodds_training.fitting.compact import compacted
-from spamodds_training.fitting.counting import Counter
+from spamodds_training.fitting.folds import Folds, Track, count_and_score
 from spamodds_training.fitting.logistic import expit
 from spamodds_training.method import Method
-from spamodds_training.reading.rows import Mask, Rows, take
+from spamodds_training.reading.rows import Mask, Rows
 
 _FOLDS = 5
-
-_MOST_THREADS = 3
-"""Each has tables of its own, and three finish the six counts in two turns."""
-
-Track = Callable[[Iterable[int]], Iterable[int]]
-"""Wraps the loop over the folds, to show progress."""
 
 
 class Fitted(NamedTuple):
@@ -35,12 +23,6 @@ class Fitted(NamedTuple):
     held_out: Floats | None
     """Each row's probability from a model that had not seen it, if there were rows enough."""
     folds: int
-
-
-class _Folds(NamedTuple):
-    numbers: NDArray[np.int64]
-    evidence: Floats
-    biases: Floats
 
 
 def fit(
@@ -52,7 +34,10 @@ def fit(
     threads: int = 1,
     track: Track = iter,
 ) -> Fitted:
-    """`rest` holds the counts of further messages, which every fold learns from."""
+    """`rest` holds the counts of further messages, which every fold learns from.
+
+    The matrix is renumbered in place meanwhile, so no other thread may use it.
+    """
     ham, spam = (np.bincount(rows.labels, minlength=2) + (rest.messages // UNIT if rest else 0)).tolist()
     if not spam or not ham:
         raise DataError(
@@ -65,12 +50,7 @@ def fit(
     fold_count = min(_FOLDS, *np.bincount(rows.labels, minlength=2).tolist())
     if fold_count < 2 or not (measured or method.calibrated):
         fold_count = 0
-    if method.variant in WORD_VARIANTS and fold_count:
-        with compacted(rows, rest) as compact:
-            counts, folds = _count_and_score(compact.rows, compact.rest, method, fold_count, threads, track)
-        counts = compact.restore(counts)
-    else:
-        counts, folds = _count_and_score(rows, rest, method, fold_count, threads, track)
+    counts, folds = count_and_score(rows, rest, method, fold_count, threads, track)
     everything = np.ones(len(rows.labels), np.bool_)
     calibration = _calibrate(rows, folds.evidence, everything, method) if method.calibrated else None
     held_out = _held_out_probabilities(rows, folds, method, calibration) if measured and fold_count else None
@@ -82,43 +62,6 @@ def fit(
         "evaluation": {} if held_out is None else outcomes.for_card(rows.labels, held_out),
     }
     return Fitted(Model(method.card().model_copy(update=learned), counts), held_out, fold_count)
-
-
-def _score_held_out(counter: Counter, rows: Rows, held: Mask, method: Method) -> tuple[float, Floats]:
-    """The bias of a model of the other rows, and its evidence on the `held` ones."""
-    widths = [rows.width] if method.variant in WORD_VARIANTS else Extractor(method.features).widths
-    bias, weights = weigh(counter.count(~held), widths, method)
-    matrix = take(rows.matrix, np.flatnonzero(held))
-    return bias, scoring.product(matrix.indptr, matrix.indices, weights).reshape(-1, matrix.families, 2)
-
-
-def _count_and_score(
-    rows: Rows, rest: Counts | None, method: Method, fold_count: int, threads: int, track: Track
-) -> tuple[Counts, _Folds]:
-    size = len(rows.labels)
-    folds = _Folds(
-        _assign_folds(rows.labels, fold_count), np.zeros((size, rows.matrix.families, 2)), np.zeros(size)
-    )
-    counter = Counter(rows, method, rest)
-    pool = ThreadPoolExecutor(min(threads, _MOST_THREADS))
-    try:
-        counted = pool.submit(counter.count, np.ones(size, np.bool_))
-        masks = [folds.numbers == fold for fold in range(fold_count)]
-        scored = [pool.submit(_score_held_out, counter, rows, held, method) for held in masks]
-        for fold in track(range(fold_count)):
-            folds.biases[masks[fold]], folds.evidence[masks[fold]] = scored[fold].result()
-        return counted.result(), folds
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _assign_folds(labels: Mask, fold_count: int) -> NDArray[np.int64]:
-    """Deal out the fold numbers evenly, and shuffle them within each label."""
-    folds, chance = np.zeros(len(labels), np.int64), np.random.RandomState(0)
-    dealt, first = np.arange(len(labels)) % max(fold_count, 1), labels == labels[0]
-    for own, numbers in zip((first, ~first), np.split(dealt, [first.sum()]), strict=True):
-        folds[own] = chance.permutation(np.sort(numbers))
-    return folds
 
 
 def _logit(share: float) -> float:
@@ -137,7 +80,7 @@ def _calibrate(
     return calibration.model_copy(update={"intercept": round(float(calibration.intercept + shift), 5)})
 
 
-def _held_out_probabilities(rows: Rows, folds: _Folds, method: Method, guess: Calibration | None) -> Floats:
+def _held_out_probabilities(rows: Rows, folds: Folds, method: Method, guess: Calibration | None) -> Floats:
     """Each fold is calibrated on the other folds' scores, lest the figures flatter the calibrator."""
     result = folds.biases + folds.evidence[..., SCORE].sum(axis=1)
     for fold in range(folds.numbers.max() + 1) if method.calibrated else ():

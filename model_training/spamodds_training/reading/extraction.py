@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spamodds.features import Extractor, Matrix, read_as
 from spamodds.features.kinds import as_text
-from spamodds.message import Message, parse
+from spamodds.message import Message, parse_all
 
 EXCERPT = 400
 
@@ -21,7 +21,8 @@ class Extracted(NamedTuple):
 
 
 def extract(contents: list[str | bytes], feature_sets: Sequence[Features], with_origins: bool) -> Extracted:
-    messages = [parse(content) if isinstance(content, bytes) else content for content in contents]
+    mails = iter(parse_all([content for content in contents if isinstance(content, bytes)]))
+    messages = [next(mails) if isinstance(content, bytes) else content for content in contents]
     matrices = {}
     for features in feature_sets:
         extractor = Extractor(features)

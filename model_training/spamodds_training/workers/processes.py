@@ -3,11 +3,10 @@
 import gc
 import os
 import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -16,6 +15,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from spamodds.errors import SpamoddsError
 from spamodds.heap import reuse_heap
 from spamodds.lazy import lasting_imports
+from spamodds_training.interrupts import ctrl_c_put_off, on_ctrl_c
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -54,9 +54,11 @@ def _call_here(work: Callable[..., _Result], *given: Any) -> Future[_Result]:
 
 
 class _Pool:
+    """Inside loky, Ctrl-C could leave a lock held, or a call that is never answered."""
+
     def __init__(self, size: int, module: str) -> None:
         # The terminal sends Ctrl-C to every process, and new ones inherit that it is ignored.
-        with _on_ctrl_c(signal.SIG_IGN):
+        with on_ctrl_c(signal.SIG_IGN):
             self._executor = ProcessPoolExecutor(
                 size, timeout=_IDLE_SECONDS, initializer=_prepare, initargs=(module,)
             )
@@ -67,13 +69,13 @@ class _Pool:
         return self.started.done()
 
     def submit(self, work: Callable[..., _Result], *given: Any) -> Future[_Result]:
-        with _ctrl_c_put_off():
+        with ctrl_c_put_off():
             result: Future[_Result] = self._executor.submit(work, *given)
         return result
 
     def close(self) -> None:
         """The workers finish what they have and end, while this process goes on."""
-        with _ctrl_c_put_off():
+        with ctrl_c_put_off():
             self._executor.shutdown(wait=False)
 
 
@@ -96,25 +98,3 @@ def _widen_pipes(executor: Any) -> None:
 
         for queue in (executor._call_queue, executor._result_queue):
             fcntl.fcntl(queue._writer.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-
-
-@contextmanager
-def _on_ctrl_c(handler: Any) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGINT, handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-
-
-@contextmanager
-def _ctrl_c_put_off() -> Iterator[None]:
-    """Inside loky it could leave a lock held, or a call that is never answered."""
-    pressed = threading.Event()
-    with _on_ctrl_c(lambda *_: pressed.set()):
-        yield
-    if pressed.is_set():
-        signal.raise_signal(signal.SIGINT)
