@@ -12,6 +12,7 @@ from spamodds.features.alphabets import PROSE, SPELLINGS, TRAITS
 from spamodds.features.families import FAMILIES
 from spamodds.features.family import whole_text
 from spamodds.features.matrix import Matrix
+from spamodds.message.characters import codes_of
 
 
 class Feature(NamedTuple):
@@ -30,11 +31,7 @@ class Mentions(NamedTuple):
 
     def digests(self, longest: int) -> NDArray[np.uint64]:
         """Equal for the entries whose words agree in their first `longest` characters."""
-        return kernel.digest_spans(_code_points(self.text), self.spans, TRAITS[PROSE], longest)
-
-
-def _code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        return kernel.digest_spans(codes_of(self.text), self.spans, TRAITS[PROSE], longest)
 
 
 class Extractor:
@@ -67,7 +64,7 @@ class Extractor:
         readers = self._readers
         passages = messages if self._reads_whole_text else [read(one) for one in messages for read in readers]
         lengths = np.fromiter(map(len, passages), np.int64, len(passages)).reshape(-1, len(readers))
-        indptr, indices = kernel.fill(_code_points("".join(passages)), lengths, self._plan, TRAITS, SPELLINGS)
+        indptr, indices = kernel.fill(codes_of("".join(passages)), lengths, self._plan, TRAITS, SPELLINGS)
         return Matrix(indptr, indices, len(self.families))
 
     def locate(self, message: Any, matrix: Matrix) -> Mentions:
@@ -81,7 +78,7 @@ class Extractor:
             if family.words:
                 passage = _spell_out(family.words(message), passage, family.repeats, spans[first:last])
             else:
-                kernel.locate(_code_points(passage), plan, TRAITS, SPELLINGS, row, spans[first:last])
+                kernel.locate(codes_of(passage), plan, TRAITS, SPELLINGS, row, spans[first:last])
             spans[first:last] += offset
             offset += len(passage)
             passages.append(passage)

@@ -34,7 +34,7 @@ def _headers(message: Message) -> str:
         [
             f"{name}: {value.rpartition(';')[0] or value}" if name == "received" else f"{name}: {value}"
             for name, value in message.headers
-            if name[-4:] != "date"
+            if "date" not in name or not name.endswith("date")  # the first test is the quicker
         ]
     )
 

@@ -6,7 +6,6 @@ from itertools import chain
 
 from spamodds.message.charsets import decode, decode_slices
 from spamodds.message.headers import read_subject
-from spamodds.message.html import LEGIBLE, HtmlReader
 from spamodds.message.limits import MAX_ATTACHMENTS, MAX_TEXT, SLICE
 from spamodds.message.mime import Part
 from spamodds.message.padding import shorten
@@ -48,12 +47,14 @@ class Body:
         self.text = clean_within(shorten(self._visible_text(), MAX_TEXT), MAX_TEXT).strip()
 
     def _read_html(self) -> None:
-        reader, hidden = HtmlReader(), []
+        import spamodds.message.html as html  # slow to import, and texts do without it
+
+        reader, hidden = html.HtmlReader(), []
         for number, part in enumerate(self.parts):
             if part.type == "text/html" and _is_shown(part):
                 page = reader.read(_html_source(part))
                 text = self._html_text[number] = clean_line(page.text, MAX_TEXT)
-                if part.choice and LEGIBLE.search(text):
+                if part.choice and html.LEGIBLE.search(text):
                     self._settled_choices.add(part.choice)
                     self._shown_sequences.add(part.sequence)
                 if page.alt:
@@ -94,7 +95,7 @@ def _as_shown(text: str, part: Part) -> str:
         text = _CARRIAGE_RETURNS.sub("\n", text.rstrip("\r"))  # the next slice may start with the LF
     if part.declared.is_flowed:
         text = (_SOFT_BREAK_AND_SPACE if part.declared.deletes_space else _SOFT_BREAK).sub("", text)
-    return text.replace("\0", "")
+    return text.replace("\0", "") if "\0" in text else text  # finding is ten times as fast as replacing
 
 
 def _html_source(part: Part) -> Iterable[str]:

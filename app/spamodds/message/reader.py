@@ -50,7 +50,7 @@ def warm_up() -> None:
         b"--b\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n<p>\n"
         b"--b\nContent-Transfer-Encoding: uuencode\n\n`"
     )
-    clean_all(["\N{NO-BREAK SPACE}", " " * (MAX_TEXT + 1)])
+    clean_all(["e\N{COMBINING ACUTE ACCENT}", " " * (MAX_TEXT + 1)])
 
 
 def _message(body: Body) -> Message:

@@ -1,10 +1,10 @@
 """Unicode clean-up: text as it looks, whichever characters were used to make it look so."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
-from turbohtml.detect import normalize  # seven times as fast as unicodedata's on Hindi
 
 from spamodds.compiled import kernel, step
 from spamodds.message.characters import (
@@ -97,7 +97,14 @@ def _clean_in_place(texts: list[str], indexes: list[int]) -> None:
 def _finish(respelled: str, found: int) -> str:
     """The work that a kernel leaves for Python."""
     text = fold_mixed_words(respelled) if found & MIXED == MIXED else respelled
-    return normalize("NFC", text) if found & MARK else text
+    return _composer()(text) if found & MARK else text
+
+
+@cache
+def _composer() -> Callable[[str], str]:
+    from turbohtml.detect import normalize  # slow to import, but seven times as fast as unicodedata on Hindi
+
+    return partial(normalize, "NFC")
 
 
 @step

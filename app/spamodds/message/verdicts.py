@@ -18,8 +18,10 @@ _MAILBOX_STATUS = (
     "status|keywords|uid|imap|gmail-labels|gm-labels|gm-thrid|gm-msgid|mozilla-|evolution|kmail-|label$"
     "|folder|account-key|offlineimap|tuid|apple-(?:action|movetofolder)|quarantine"
 )
-_ADDED_HEADER = re.compile(
-    rf"(?:status|scl|bcl|pcl|(?:x-)?(?:old|original)-subject)$|x-(?:{_FILTERS}|{_MAILBOX_STATUS})|.*(?:{_VERDICT_WORDS})"
+# These two patterns are seldom needed and slow to compile, so `re` does that on first use.
+_ADDED_HEADER = (
+    r"(?:status|scl|bcl|pcl|(?:x-)?(?:old|original)-subject)$"
+    rf"|x-(?:{_FILTERS}|{_MAILBOX_STATUS})|.*(?:{_VERDICT_WORDS})"
 )
 
 _TAG = (
@@ -28,19 +30,18 @@ _TAG = (
     r"(?:[ -]?(?:e-?mail|mail|high|medium|low|score|detected|suspected|test))?"
     r"[ :=?!]{0,3}(?:\(? ?-?[\d./%]{1,12} ?\)?)?"
 )
-_SUBJECT_TAG = re.compile(
-    rf"(?:\*{{1,9}} ?{_TAG} ?\*{{1,9}}|\+{{2,9}} ?{_TAG} ?\+{{2,9}}"
-    rf"|[\[{{(<]\*{{0,9}} ?{_TAG} ?\*{{0,9}}[]}})>]|^spam:):? *",
-    re.IGNORECASE,
+_SUBJECT_TAG = (
+    rf"(?i)(?:\*{{1,9}} ?{_TAG} ?\*{{1,9}}|\+{{2,9}} ?{_TAG} ?\+{{2,9}}"
+    rf"|[\[{{(<]\*{{0,9}} ?{_TAG} ?\*{{0,9}}[]}})>]|^spam:):? *"
 )
 
 
 def is_added_header(name: str) -> bool:
     """Whether a lower-case header name is a filter's verdict or a mailbox's status."""
-    return _ADDED_HEADER.match(name) is not None
+    return re.match(_ADDED_HEADER, name) is not None
 
 
 def without_tags(subject: str) -> str:
     lowered = subject.lower()
     may_have_tag = "spam" in lowered or "junk" in lowered or "bulk" in lowered or "phish" in lowered
-    return _SUBJECT_TAG.sub("", subject).strip() if may_have_tag else subject
+    return re.sub(_SUBJECT_TAG, "", subject).strip() if may_have_tag else subject
