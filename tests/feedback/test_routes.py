@@ -21,6 +21,13 @@ def client(text_model, email_model):
         assert not any(secret in server.log.read_text() for secret in ("sesame", "Skagen"))
 
 
+@pytest.mark.parametrize("method", ["GET", "PUT"])
+def test_a_wrong_method_is_told_both_right_ones(client, method):
+    reply = client.request(method, "/feedback")
+    assert (reply.status_code, reply.headers["allow"]) == (405, "POST, DELETE")
+    assert "takes POST, DELETE" in reply.json()["detail"]
+
+
 def test_learning_relabelling_and_forgetting(client):
     def report(query="", **fields):
         return client.post(f"/feedback{query}", json={"text": HAM, **fields}, headers=TOKEN).json()
@@ -87,7 +94,7 @@ def test_the_token_is_needed(client, request_line, headers):
     [
         ("POST /feedback", {"text": HAM}, 422, "label is missing"),
         ("POST /feedback?label=unsure", {"text": HAM}, 422, '"spam" or "ham"'),
-        ("POST /feedback", {"text": HAM, "label": 1}, 422, '"label"'),
+        ("POST /feedback", {"text": HAM, "label": 1}, 422, "label: Expected `str"),
         ("POST /feedback?label=ham", {"text": HAM, "label": "spam"}, 422, "differ"),
         ("POST /feedback?label=ham", {"text": " "}, 422, "empty"),
         ("POST /feedback?label=ham&user=", {"text": HAM}, 422, "name"),

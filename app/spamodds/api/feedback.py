@@ -1,10 +1,11 @@
 """The routes that learn and forget."""
 
 from dataclasses import dataclass
+from http import HTTPMethod
 from typing import Annotated, Any, Literal
 
 import orjson
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, HTTPException, Query, Request
 
 from spamodds.api import openapi
 from spamodds.api.bodies import read_labelled
@@ -64,6 +65,12 @@ async def erase(request: Request, user: Annotated[str, Query(description="Whom t
     # FastAPI replaces bytes that are not UTF-8, which could name another user.
     user = Call((), request.scope["query_string"]).query["user"]
     return Erased(await service.erase(user), "erased")
+
+
+# Starlette would name only the methods of the first route that has this path.
+@router.api_route("/feedback", methods=sorted(set(HTTPMethod) - {"POST", "DELETE"}), include_in_schema=False)
+async def _other_methods() -> None:
+    raise HTTPException(405, headers={"Allow": "POST, DELETE"})
 
 
 _DOCUMENTATION = openapi.describe(openapi.MESSAGE, Receipt, openapi.LABEL, needs_token=True)
