@@ -229,6 +229,17 @@ def test_a_password_that_breaks_the_url_is_refused_unseen(password):
     assert "sec" not in str(refusal.value)
 
 
+def test_postgres_syncs_and_times_a_write_and_lets_a_read_sit_idle(postgres):
+    url = postgres.new_database()
+    names = "synchronous_commit", "idle_in_transaction_session_timeout"
+    with closing(connect(f"{url}{'&' if '?' in url else '?'}options=-csynchronous_commit%3Doff")) as store:
+        for write, settings in ((True, ("on", "30s")), (False, ("off", "0"))):
+            with store.transaction(write=write):
+                assert store.database.run("SELECT current_setting(?), current_setting(?)", names) == [
+                    settings
+                ]
+
+
 def test_a_worker_starts_again_when_its_store_is_replaced(worker, store, base):
     learner = worker()
     learner.learn(NOTE, "spam")

@@ -11,15 +11,15 @@ from spamodds.errors import InputError
 from spamodds.feedback.store.database import WAIT_SECONDS
 
 # Sequence values can commit out of order, so writers take turns and number the records themselves.
-_BEGIN_WRITE = (
-    f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({int.from_bytes(b'spamodds')})"
-)
-_BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-_SESSION = f"""
-    SET lock_timeout = '{WAIT_SECONDS}s';
-    SET idle_in_transaction_session_timeout = '30s';
-    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+# The settings are the transaction's own, since a reader such as an export may rightly sit idle.
+_BEGIN_WRITE = f"""
+    BEGIN ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL lock_timeout = '{WAIT_SECONDS}s';
+    SET LOCAL idle_in_transaction_session_timeout = '30s';
+    SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+    SELECT pg_advisory_xact_lock({int.from_bytes(b"spamodds")})
 """
+_BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # Without these, a server that vanishes would be waited for for hours. The URL can override them.
 _OPTIONS = {
     "connect_timeout": 3,
@@ -87,6 +87,5 @@ class Postgres:
                 if not self._connection.broken:
                     raise
         self._connection = psycopg.connect(autocommit=True, **self._options)
-        self._connection.execute(_SESSION)
         self._connection.execute(statement)
         return self._connection
