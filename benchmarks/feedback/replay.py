@@ -1,7 +1,7 @@
 """The SpamAssassin corpus in date order: score 20 mails, then learn those 20.
 
-The learner's constants were compared on other corpora: Enron-Spam, the foff mailbox, a mix of phishing and
-list mail, and three sets of texts. This replay was run between rounds of that, so it is not a blind test.
+The learner's constants were compared on other corpora: Enron-Spam, CCERT, the foff mailbox, a mix of phishing
+and list mail, and four sets of texts. This replay was run between rounds of that, so it is not a blind test.
 """
 
 import random

@@ -10,7 +10,9 @@ from email.message import EmailMessage
 
 import pytest
 
-from spamodds import Classifier, Learner
+from spamodds import Classifier, InputError, Learner
+from spamodds.feedback import transfer
+from spamodds.feedback.store import connect
 from spamodds.message import parse
 from tests.feedback.messages import NOTE, answers, site_mails, site_texts
 from tests.running import serving
@@ -120,6 +122,26 @@ def test_an_exported_mail_reads_as_the_reported_one_did(base, tmp_path):
         for one in (parse(sent.as_bytes()), parse(exported.encode()))
     )
     assert first == second
+
+
+@pytest.mark.parametrize(
+    "right, wrong, cause",
+    [
+        ('"label":"spam"', '"label":"Spam"', "label is not as `spamodds export` wrote it (Input should be"),
+        ('"user":null', '"user":""', "a user's name is"),
+        ('"read":null}}', '"read":null', "Invalid JSON"),
+        ('"calibration":null', '"calibration":[[9,9],[1,1e300],[0,1,1,1]]', "calibration does not suit"),
+        ('"calibration":null', '"calibration":[[9,9],[1,1],[0,1e308,1,1]]', "calibration does not suit"),
+    ],
+)
+def test_a_damaged_export_is_refused_with_its_row_and_cause(base, tmp_path, right, wrong, cause):
+    with Learner(base, tmp_path) as learner:
+        learner.learn(NOTE, "spam")
+    with closing(connect(tmp_path)) as store:
+        (line,) = transfer.export(store)
+    with pytest.raises(InputError, match="backup, row 2") as refusal:
+        list(transfer.read_export([line, line.replace(right.encode(), wrong.encode())], "backup"))
+    assert cause in str(refusal.value) and "Skagen" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_features_taken_from_a_base_model_are_those_that_were_learned(base):
     messages = [parse(MAIL), parse(b""), parse(site_mail("another"))]
     expected = columns.extract("email", messages)
     for model in (*base.models, *Classifier.load().models):
-        found = columns.complete("email", messages, model.card.features, model.extract(messages))
+        found = columns.complete("email", messages, model.extractor.names, model.extract(messages))
         assert (found.indptr.tolist(), found.indices.tolist()) == (
             expected.indptr.tolist(),
             expected.indices.tolist(),

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from spamodds import Classifier, InputError, Learner
 from spamodds.feedback import writer
-from spamodds.feedback.layers import columns
+from spamodds.feedback.layers import columns, layer
 from spamodds.model import VARIANTS
 from spamodds_training import Options, train
 from spamodds_training.fitting.outcomes import calibration_error
@@ -93,6 +93,39 @@ def test_spam_reports_alone_raise_no_false_alarms(base, ham_reports):
     learner.learn_many((message, "ham") for message in ham[:ham_reports])
     before, after = (sum(verdict.is_spam for verdict in one.predict_many(ham)) for one in (base, learner))
     assert after - before < 0.005 * len(ham)
+
+
+def test_familiar_wording_raises_a_probability_but_not_past_a_half(base):
+    spam, unseen = site_texts(3000)[1::2], [text for text, _ in site_texts(100, seed=1)]
+    learner = Learner(base)
+    learner.learn_many(spam[:500])
+    before, after = (one.predict_many(unseen).probabilities for one in (base, learner))
+    assert (after > before).mean() > 0.9 and after.max() < 0.5
+    # More reports come to hold nearly any pair once, which is no sign of spam.
+    learner.learn_many(spam[500:])
+    assert learner.predict_many(unseen).probabilities.mean() < after.mean()
+
+
+@KINDS
+def test_with_many_of_each_label_the_base_model_plays_no_part(base, made, monkeypatch):
+    monkeypatch.setattr(layer, "ALONE", 100)
+    learners, unseen = [Learner(base), Learner(Classifier.load())], [one for one, _ in made(20, seed=1)]
+    empty = unseen[0][:0]
+    for count, alike in ((100, False), (400, True)):
+        for learner in learners:
+            learner.learn_many(made(count))
+        first, second = (one.predict_many([*unseen, empty]).probabilities.tolist() for one in learners)
+        assert (first == second, first[-1]) == (alike, 0)
+
+
+@KINDS
+@pytest.mark.parametrize("cutoffs", [{}, {"spam_cutoff": 1, "ham_cutoff": 0}])
+def test_every_reported_message_has_its_label_whatever_the_counts_say(base, made, cutoffs):
+    learner, rows = Learner(Classifier(base.models, **cutoffs)), made(600)
+    rows[::15] = [(message, "ham" if label == "spam" else "spam") for message, label in rows[::15]]
+    learner.learn_many(rows)
+    messages, labels = zip(*rows, strict=True)
+    assert tuple(verdict.label for verdict in learner.predict_many(messages)) == labels
 
 
 def test_a_user_learns_on_top_of_the_site_and_moves_nobody_else(base):

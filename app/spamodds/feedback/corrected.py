@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from spamodds.classifier import Classifier
 from spamodds.explanation import Findings
-from spamodds.features import Content, Matrix, kind_of, read_as
-from spamodds.feedback.layers import columns
+from spamodds.features import Content, kind_of, read_as
+from spamodds.feedback.layers import Layer, Layers, columns
 from spamodds.feedback.layers.clues import correct_clues
-from spamodds.feedback.layers.layer import REPORTED, Layer, Layers
+from spamodds.feedback.layers.scoring import REPORTED
 from spamodds.feedback.reports import Read, identify
 from spamodds.model import Model
 from spamodds.model.counts import HAM, SPAM
@@ -20,30 +22,38 @@ class Corrected(Classifier):
     def __init__(self, base: Classifier, *owners: Layers) -> None:
         super().__init__(base.models, spam_cutoff=base.cutoffs.spam, ham_cutoff=base.cutoffs.ham)
         self._owners = owners
+        self._lowest = min(1 - REPORTED, self.cutoffs.ham / 2)
+        self._highest = max(REPORTED, float(self.cutoffs.spam))
 
     def _score(self, model: Model, contents: Sequence[Content]) -> Floats:
         if not any(self._owners):
             return model.probabilities(model.extract(contents))
         kind = kind_of(contents[0])
+        layers = [layer for owner in self._owners if (layer := owner.get(kind))]
+        if not layers:
+            return model.probabilities(model.extract(contents))
         messages = read_as(kind, contents)
-        matrix = model.extractor.extract(messages) if model.card.kind == kind else model.extract(messages)
-        probabilities, features = model.probabilities(matrix), None
-        for layers in self._owners:
-            if layer := layers.get(kind):
-                features = features or columns.complete(kind, messages, model.card.features, matrix)
-                self._correct(layer, probabilities, features, messages)
+        if layers[0].stands_alone:
+            probabilities, features = np.zeros(len(messages)), columns.extract(kind, messages)
+        else:
+            matrix = model.extractor.extract(messages) if model.card.kind == kind else model.extract(messages)
+            features = columns.complete(kind, messages, model.extractor.names, matrix)
+            probabilities = model.probabilities(matrix)
+        for layer in layers:
+            if suspects := layer.correct(probabilities, features, self._lowest, self._highest):
+                self._settle(layer, probabilities, suspects, messages)
         return probabilities
 
-    def _correct(
-        self, layer: Layer, probabilities: Floats, features: Matrix, messages: Sequence[Read]
+    def _settle(
+        self, layer: Layer, probabilities: Floats, places: list[int], messages: Sequence[Read]
     ) -> None:
-        if familiar := layer.correct(probabilities, features):
-            labels = layer.recall([identify(messages[place], layer.owner) for place in familiar])
-            for place, label in zip(familiar, labels, strict=True):
-                if label == SPAM:
-                    probabilities[place] = max(probabilities[place], REPORTED, self.cutoffs.spam)
-                elif label == HAM:
-                    probabilities[place] = min(probabilities[place], 1 - REPORTED, self.cutoffs.ham / 2)
+        """Give those of the messages that were reported their labels."""
+        labels = layer.recall([identify(messages[place], layer.owner) for place in places])
+        for place, label in zip(places, labels, strict=True):
+            if label == SPAM:
+                probabilities[place] = max(probabilities[place], self._highest)
+            elif label == HAM:
+                probabilities[place] = min(probabilities[place], self._lowest)
 
     def _weigh(self, model: Model, content: Content, read: Read) -> tuple[float, list[Findings]]:
         probability, clues = super()._weigh(model, content, read)

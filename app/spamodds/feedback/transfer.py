@@ -57,10 +57,19 @@ def read_export(lines: Iterable[bytes], name: str) -> Iterator[Lesson]:
         try:
             if text.strip():
                 yield _lesson(_Line.model_validate_json(text.removeprefix(codecs.BOM_UTF8)))
-        except (ValidationError, InputError):
-            raise InputError(
-                f"{name}, row {number}: is not a line of `spamodds export`; give other data to `learn`"
-            ) from None
+        except ValidationError as error:
+            raise InputError(f"{name}, row {number}: {_cause(error)}") from None
+        except InputError as error:
+            raise InputError(f"{name}, row {number}: {error}") from None
+
+
+def _cause(error: ValidationError) -> str:
+    """The first fault, without the value, which may be a message's text."""
+    faults = {".".join(map(str, fault["loc"])): fault["msg"] for fault in error.errors()}
+    if "report" in faults:
+        return "is not a line of `spamodds export`; give other data to `learn`"
+    field, fault = next(iter(faults.items()))
+    return f"{field or 'the line'} is not as `spamodds export` wrote it ({fault})"
 
 
 def _line(report: Report) -> dict[str, object]:

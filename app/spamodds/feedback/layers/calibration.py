@@ -12,15 +12,20 @@ from spamodds.model.scoring import Floats
 
 PRIOR_SLOPES: dict[Kind, tuple[float, ...]] = {
     "text": (0.6, 0.6, 0.6),
-    "email": (0.25, 0.25, 0.2, 0.1, 0.2, 0.4, 0.2, 0.1),
+    "email": (0.6, 0.6, 0.5, 0.25, 0.5, 1.0, 0.5, 0.25),
 }
 """What is assumed of each family before there are reports to fit."""
 
-_SLOPE_STIFFNESS = 15.0
-_INTERCEPT_STIFFNESS = 1.0
-_MISLABELLED = 0.1
-"""The share of wrong labels that the fit allows for. Too high costs little; too low flattens the slopes."""
-_STEPS, _PLAIN_STEPS = 25, 4
+_SLOPE_STIFFNESS: dict[Kind, float] = {"text": 6.0, "email": 1.0}
+_INTERCEPT_STIFFNESS = 0.05
+_MISLABELLED, _MOST_MISLABELLED = 0.1, 0.15
+"""The share of wrong labels that the fit starts from, and the most that it may find."""
+_MISLABELLED_STIFFNESS = 50
+"""That start weighs as much as this many reports."""
+_MARGIN = 1.5
+"""The fit allows for more than it finds. Too many cost little; too few flatten the slopes."""
+_PLAIN_STEPS, _DOUBTING_STEPS, _STEPS = 4, 8, 25
+_ABSURD = 1e6
 
 
 class Calibration(NamedTuple):
@@ -40,8 +45,13 @@ class Calibration(NamedTuple):
         return cls(*orjson.loads(text))
 
     def suits(self, kind: Kind) -> bool:
-        return len(self.reports) == len(self.believed) == 2 and len(self.coefficients) == 1 + len(
-            PRIOR_SLOPES[kind]
+        """Whether `fit` could have given it for this kind."""
+        return (
+            len(self.reports) == len(self.believed) == 2
+            and len(self.coefficients) == 1 + len(PRIOR_SLOPES[kind])
+            and all(0 <= count < 1 << 31 for count in self.reports)
+            and all(0 <= share <= 1 for share in self.believed)
+            and all(abs(coefficient) < _ABSURD for coefficient in self.coefficients)
         )
 
     def text(self) -> str:
@@ -57,29 +67,35 @@ def fit(kind: Kind, evidence: Floats, labels: NDArray[np.bool_], reports: list[i
     spam = labels.astype(int)
     worth = (np.array(reports) / np.bincount(spam))[spam]
     worth *= len(labels) / worth.sum()
-    # With the labels' ratio set apart, the log odds are those of even chances. What people report says
-    # little of how common spam is.
+    # With the labels' ratio set apart, the log odds are those of even chances.
     offset = np.log(reports[SPAM] / reports[HAM])
     terms = np.column_stack([np.ones(len(labels)), evidence])
-    said = np.where(labels, 1 - _MISLABELLED, _MISLABELLED)
     prior = np.array(Calibration.prior(kind).coefficients)
+    stiffness = np.array([_INTERCEPT_STIFFNESS] + [_SLOPE_STIFFNESS[kind]] * evidence.shape[1])
+    said = np.where(labels, 1 - _MISLABELLED, _MISLABELLED)
     coefficients, truth = np.zeros_like(prior), said
     for step in range(_STEPS):
         predicted = sigmoid(terms @ coefficients + offset)
-        # Once the fit is roughly right, it can say which labels to doubt.
+        # Once the fit is roughly right, it can say which labels to doubt, and then how many.
+        if step >= _DOUBTING_STEPS:
+            wrong = _mislabelled(np.abs(truth - labels))
+            said = np.where(labels, 1 - wrong, wrong)
         if step >= _PLAIN_STEPS:
             truth = predicted * said / (predicted * said + (1 - predicted) * (1 - said))
         errors, spreads = worth * (predicted - truth), worth * predicted * (1 - predicted)
-        coefficients = _improve(coefficients, prior, terms, errors, spreads)
+        gradient = terms.T @ errors + stiffness * (coefficients - prior)
+        coefficients = _improve(coefficients, gradient, (terms.T * spreads) @ terms + np.diag(stiffness))
     believed = np.array([1 - truth[~labels].mean(), truth[labels].mean()])
     return Calibration(list(reports), believed.round(5).tolist(), coefficients.round(5).tolist())
 
 
-def _improve(coefficients: Floats, prior: Floats, terms: Floats, errors: Floats, spreads: Floats) -> Floats:
+def _mislabelled(doubts: Floats) -> float:
+    share = _MARGIN * doubts.sum() + _MISLABELLED * _MISLABELLED_STIFFNESS
+    return min(float(share) / (len(doubts) + _MISLABELLED_STIFFNESS), _MOST_MISLABELLED)
+
+
+def _improve(coefficients: Floats, gradient: Floats, curvature: Floats) -> Floats:
     """One Newton step of logistic regression. No slope goes negative: spam words never speak for ham."""
-    stiffness = np.array([_INTERCEPT_STIFFNESS] + [_SLOPE_STIFFNESS] * (len(prior) - 1))
-    gradient = terms.T @ errors + stiffness * (coefficients - prior)
-    curvature = (terms.T * spreads) @ terms + np.diag(stiffness)
     free = (coefficients > 0) | (gradient < 0)
     free[0] = True
     improved = coefficients.copy()

@@ -34,12 +34,13 @@ _SOURCE, _FAMILY, _OLD_FIRST, _DROPPED_BITS, _NEW_FIRST = range(5)
 
 
 def extract(kind: Kind, messages: Sequence[Read]) -> Matrix:
-    return complete(kind, messages, list(FAMILY_BITS[kind]), EXTRACTORS[kind].extract(messages))
+    extractor = EXTRACTORS[kind]
+    return complete(kind, messages, extractor.names, extractor.extract(messages))
 
 
-def complete(kind: Kind, messages: Sequence[Read], names: Sequence[str], matrix: Matrix) -> Matrix:
+def complete(kind: Kind, messages: Sequence[Read], names: tuple[str, ...], matrix: Matrix) -> Matrix:
     """The same as `extract`, but it takes what it can from the `matrix` of the families `names`."""
-    missing, plan = _plan(kind, tuple(names))
+    missing, plan = _plan(kind, names)
     if plan is None:
         return matrix
     rest = missing.extract(messages) if missing else matrix
@@ -47,6 +48,11 @@ def complete(kind: Kind, messages: Sequence[Read], names: Sequence[str], matrix:
         (matrix.indptr, rest.indptr), (matrix.indices, rest.indices), (matrix.families, rest.families), plan
     )
     return Matrix(indptr, indices, len(plan))
+
+
+def wording(features: Matrix) -> NDArray[np.uint32]:
+    """One message's word pairs."""
+    return features.indices[features.indptr[WORDING] : features.indptr[WORDING + 1]]
 
 
 def pack(matrix: Matrix) -> bytes:

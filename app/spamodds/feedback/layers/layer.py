@@ -8,40 +8,38 @@ import numpy as np
 from spamodds.features import Kind, Matrix
 from spamodds.feedback.layers import scoring
 from spamodds.feedback.layers.calibration import Calibration, sigmoid
-from spamodds.feedback.layers.columns import WIDTHS, WORDING
-from spamodds.feedback.layers.scoring import INTERCEPT, SLOPES
+from spamodds.feedback.layers.columns import WIDTHS, wording
+from spamodds.feedback.layers.likeness import signature
+from spamodds.feedback.layers.scoring import INTERCEPT, SLOPES, STANDING, TRUST, Weights
 from spamodds.feedback.layers.tables import HashTable, Keys, Table
 from spamodds.feedback.reports import SITE, Report
 from spamodds.model import UNIT
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
 
-REPORTED = 0.999
-"""A message that was reported has its label with at least this probability."""
-
-ALPHA = 1.0
+_ALPHA = 2.0
 """Smoothing, in messages."""
-GAIN = 16
-"""The most that a hard report gains, as a multiple of an easy one."""
-MAX_AMOUNT = UNIT * (1 + GAIN)
-SOFTNESS = 3.0
+_GAIN = 48
+"""A hard report gains up to a third of this, as a multiple of an easy one."""
+MAX_AMOUNT = UNIT * (1 + _GAIN)
+_SOFTNESS = 2.0
 """The log odds by which a report must be right for its gain to fall by a factor of e."""
-SUSPECT = 2.5
+_SUSPECT = 1.5
 """A report that is wrong by more than these log odds is likelier mislabelled than hard, and gains little."""
 
-HALF_TRUSTED, HALF_REPLACING = 20, 30
+_HALF_TRUSTED, _HALF_REPLACING = 15, 40
 """With this many of its rarer label, a layer's log odds count half, and half replace those below it."""
-KEPT = 0.4
-"""The share of the log odds below that stays when they are replaced."""
-HALF_FADED = 1500
-"""That share fades too, since the calibration does not know of it."""
-NEAR_AT_FIRST, NEAR_AT_LAST = 10.0, 3.0
-"""The log odds that a copy of a report gains, before the counts are trusted and after."""
-LEAN = 0.09
-"""Until then, familiar wording alone takes a probability at most this share of the way to its label.
+ALONE = 2500
+"""The log odds below fade, since the calibration does not know of them. From here on they add nothing."""
+_PULL_AT_FIRST, _PULL_AT_LAST = 0.9, 0.4
+"""The share of the way to its label that a copy of a report goes, before the counts are trusted and after."""
+_LIFT = 4.0
+"""Until then, the most log odds that wording gains for being familiar from spam.
 
-Counts of one label cannot do more: they do not know which features the other label has too.
+Counts of one label do not know which features the other label has too, so this never makes spam the likelier.
 """
+_FAMILIAR_ONE_IN = 500
+"""A familiar word pair is in one of this many spam reports. Enough of them would hold every pair once."""
 
 
 class Layer:
@@ -81,7 +79,7 @@ class Layer:
     def _count(self, report: Report, features: Matrix, sign: int) -> None:
         spam, amount = report.spam, sign * report.amount
         self.counts.add(features.indices, spam, amount)
-        self.marks.add(np.concatenate([self._signatures(features), _id_keys([report.id])]), spam, sign)
+        self.marks.add(np.concatenate([signature(wording(features)), _id_keys([report.id])]), spam, sign)
         self.reports[spam] += sign
         # Mails differ so much in length that a label's weight is better told by its features than its mails.
         self.amounts[spam] += amount * (len(features.indices) if self.kind == "email" else 1)
@@ -90,39 +88,43 @@ class Layer:
         """Work out, from the totals and the calibration, the numbers that scoring needs."""
         ham, spam = (amount + UNIT for amount in self.amounts)
         # Smoothing is shared out as the amounts are, so that a feature never seen has no weight.
-        scales = [(ham + spam) / (2 * ALPHA * UNIT * amount) for amount in (ham, spam)]
+        scales = [(ham + spam) / (2 * _ALPHA * UNIT * amount) for amount in (ham, spam)]
+        frequent = UNIT * max(self.reports[SPAM] / _FAMILIAR_ONE_IN, 1)
         calibration = self.calibration
         # A user's few reports stand against all that the site has learned, so it takes more of them.
         fewer = min(map(mul, self.reports, calibration.believed)) / (1 if self.owner == SITE else 2)
-        halves = HALF_TRUSTED, HALF_REPLACING, HALF_FADED
-        trust, replaced, faded = (fewer**2 / (fewer**2 + half**2) for half in halves)
-        near = NEAR_AT_FIRST + trust * (NEAR_AT_LAST - NEAR_AT_FIRST)
-        shares = [1 - replaced, replaced * KEPT * (1 - faded), trust, LEAN * max(1 - 2 * trust, 0), near]
-        self.dials = np.array([*scales, *shares, *calibration.coefficients])
+        trust, replaced = (fewer**2 / (fewer**2 + half**2) for half in (_HALF_TRUSTED, _HALF_REPLACING))
+        left = max(1 - (fewer / ALONE) ** 2, 0)
+        shares = [left * (1 - replaced), left * replaced, trust]
+        lift, pull = _LIFT * max(1 - 2 * trust, 0), _PULL_AT_FIRST + trust * (_PULL_AT_LAST - _PULL_AT_FIRST)
+        weighing = [*scales, frequent, self.kind == "email"]
+        self.dials = np.array([*weighing, *shares, lift, pull, *calibration.coefficients])
+        self.stands_alone = not self.dials[STANDING]
+
+    def weigh(self, features: Matrix, own_ham: int = 0, own_spam: int = 0) -> Weights:
+        rows, places = self.counts.find(features.indices)
+        return scoring.weigh(rows, places, self.dials, own_ham, own_spam)
 
     def evidence(self, features: Matrix, spam: int = 0, amount: int = 0) -> Floats:
         """Each family's evidence on one message, with its own `amount` left out."""
-        own = (0, amount) if spam else (amount, 0)
-        return scoring.evidence(features.indptr, *self.counts.find(features.indices), self.dials, own)
+        weights = self.weigh(features, amount * (1 - spam), amount * spam)
+        evidence: Floats = scoring.add_up(features.indptr, weights, self.dials).prod(axis=0)
+        return evidence
 
     def amount_for(self, features: Matrix, spam: int) -> int:
         """How much a new report is to count: more, the nearer the layer comes to getting it wrong."""
         log_odds = self.dials[INTERCEPT] + self.evidence(features) @ self.dials[SLOPES:]
         margin = log_odds if spam else -log_odds
-        doubt = sigmoid(-margin / SOFTNESS) * sigmoid(margin + SUSPECT)
-        return int(UNIT * (1 + GAIN * doubt * self.dials.item(scoring.TRUST)))
+        doubt = sigmoid(-margin / _SOFTNESS) * sigmoid(margin + _SUSPECT)
+        return int(UNIT * (1 + _GAIN * doubt * self.dials.item(TRUST)))
 
-    def correct(self, probabilities: Floats, features: Matrix) -> list[int]:
+    def correct(self, probabilities: Floats, features: Matrix, lowest: float, highest: float) -> list[int]:
         """Correct the probabilities in place. Return the messages that `recall` may know."""
-        counts, marks = self.counts.find(features.indices), self.marks.find(self._signatures(features))
-        familiar: list[int] = scoring.correct(
-            probabilities, features.indptr, *counts, *marks, self.dials, WORDING
+        (indptr, indices, _), weights = features, self.weigh(features)
+        suspects: list[int] = scoring.correct(
+            probabilities, indptr, indices, weights, self.marks.rows, self.dials, lowest, highest
         ).tolist()
-        return familiar
-
-    def likeness(self, features: Matrix) -> float:
-        """How like reported spam (up to 1) or ham (down to -1) one message is."""
-        return scoring.likeness(*self.marks.find(self._signatures(features)))
+        return suspects
 
     def recall(self, ids: Sequence[str]) -> list[int | None]:
         """For each id, `SPAM` or `HAM` if it was so reported."""
@@ -132,9 +134,6 @@ class Layer:
             SPAM if one[SPAM] and other[SPAM] else HAM if one[HAM] and other[HAM] else None
             for one, other in zip(found[::2], found[1::2], strict=True)
         ]
-
-    def _signatures(self, features: Matrix) -> Keys:
-        return scoring.signatures(features.indptr, features.indices, WORDING, features.families)
 
 
 def _id_keys(ids: Sequence[str]) -> Keys:

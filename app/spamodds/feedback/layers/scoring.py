@@ -1,149 +1,175 @@
-"""The compiled steps of scoring with what was learned."""
+"""The compiled steps of scoring with what was learned. Their plain specification is in the tests."""
 
-import hashlib
 import math
 
 import numpy as np
+from numpy import float32 as f32
+from numpy import int32 as i32
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from spamodds.compiled import kernel, look_ahead, step
+from spamodds.compiled import kernel, step
+from spamodds.feedback.layers.columns import WORDING
+from spamodds.feedback.layers.likeness import BANDS, compare
 from spamodds.feedback.layers.tables import Keys, Rows
-from spamodds.hashing import MIX
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
 
-BANDS, _ROWS = 8, 3
-"""A signature has a key for each band. Two messages share one with a chance of their overlap, cubed."""
-
-HAM_SCALE, SPAM_SCALE, STANDING, KEEP, TRUST, LEAN, NEAR, INTERCEPT, SLOPES = range(9)
+HAM_SCALE, SPAM_SCALE, FREQUENT, IS_MAIL, STANDING, REPLACED, TRUST, LIFT, PULL, INTERCEPT, SLOPES = range(11)
 """The places in a layer's dials. One slope for each family ends them."""
 
-MAX_LOG_ODDS = 36.0
+Weights = NDArray[np.int32]
+WEIGHT_UNIT = math.log(2) / 2**23
+"""A float32's bits, read as a whole number, are its logarithm in this unit, give or take 0.06."""
+IN_HAM, IN_SPAM, MOSTLY_SPAM = range(3)
+"""The lowest bits of a weight are worth next to nothing, and say where the feature was seen."""
+_FLAGS = 0b111
+
+REPORTED = 0.999
+"""A message that was reported has its label with at least this probability."""
+SURE = math.log(REPORTED / (1 - REPORTED))
+PRIOR = math.log(1 / 2)
+"""One spam to two ham is assumed, as what people report says little of how common spam is."""
+SHARED = 0.75
+"""A near copy has at least this share of its word pairs in reports of that label. That spares most messages
+a signature."""
+_MAX_LOG_ODDS = 36.0
 """Beyond this, a probability rounds to 1."""
-_MOST_KEPT = 6.0
-"""A base model is rarely as sure as this by right on mail that it never saw."""
+KEPT = 0.6
+"""The share of the log odds below that stays when they are replaced."""
+_MOST_KEPT, _MOST_BACKED, _MOST_OVERRULED = 3.6, 2, 0.8
+"""A base model may be wrong about all of a site's mail. So it adds at most a multiple of the layer's own log
+odds where they agree, and little where they do not."""
 
-_HASHES = np.frombuffer(hashlib.shake_128().digest(4 * _ROWS * BANDS), "<u4") | 1
-"""Odd multipliers with no pattern. Each puts the columns in another order."""
-_ENOUGH_BANDS = 6
-_RATIOS_PER_LOG = 24
-
-
-@kernel
-def signatures(indptr: NDArray[np.int64], indices: Keys, family: int, families: int) -> Keys:
-    """Return each message's MinHash signature over one family, end to end."""
-    keys = np.empty((len(indptr) - 1) // families * BANDS, np.uint32)
-    least = np.empty(_ROWS * BANDS, np.uint32)
-    for message in range(len(keys) // BANDS):
-        row = message * families + family
-        least[:] = 0xFFFFFFFF
-        for entry in range(u64(indptr[row]), u64(indptr[row + 1])):
-            column = indices[entry]
-            for number in range(_ROWS * BANDS):
-                least[number] = min(least[number], np.uint32(column * _HASHES[number]))
-        for band in range(BANDS):
-            key = u64(0)
-            for number in range(_ROWS):
-                key = (key + least[band * _ROWS + number]) * MIX
-            keys[message * BANDS + band] = key >> u64(33)
-    return keys
+_WINDOW, _STRIDE = 1024, 32
 
 
 @step
-def _evidence(rows: Rows, places: Keys, start: int, end: int, dials: Floats, own: tuple[int, int]) -> float:
-    """The sum of the features' log ratios, over the root of their number. `own` counts are left out."""
-    score, ham_scale, spam_scale = 0.0, dials[HAM_SCALE], dials[SPAM_SCALE]
-    # One logarithm serves many features, but not so many that their product could overflow.
-    for first in range(start, end, _RATIOS_PER_LOG):
-        above = below = 1.0
-        for entry in range(u64(first), u64(min(first + _RATIOS_PER_LOG, end))):
-            look_ahead(rows, places, entry)
-            place = places[entry]
-            # A count is below zero if a newer Python, which knows more letters, took back other features.
-            above *= 1 + max(rows[place, SPAM] - own[SPAM], 0) * spam_scale
-            below *= 1 + max(rows[place, HAM] - own[HAM], 0) * ham_scale
-        score += math.log(above / below)
-    return score / math.sqrt(end - start + 1)
+def _log(count: np.int32, scale: np.float32) -> np.int32:
+    # A count is below zero if a newer Python, which knows more letters, took back other features.
+    return f32(f32(1) + f32(max(count, i32(0))) * scale).view(np.int32)
 
 
 @kernel
-def evidence(
-    indptr: NDArray[np.int64], rows: Rows, places: Keys, dials: Floats, own: tuple[int, int]
-) -> Floats:
-    """Return the evidence of each row of a matrix whose columns are at `places` in `rows`."""
-    result = np.empty(len(indptr) - 1)
-    for row in range(len(result)):
-        result[row] = _evidence(rows, places, indptr[row], indptr[row + 1], dials, own)
+def weigh(rows: Rows, places: Keys, dials: Floats, own_ham: int, own_spam: int) -> Weights:
+    """Return the log ratio of the counts at each place, less a message's own, and a stride of padding.
+
+    Few counts are in a cache. They are fetched a window at a time, and then weighed several at once.
+    """
+    weights, window = np.empty(len(places) + _STRIDE, np.int32), np.empty(2 * _WINDOW, np.int32)
+    ham_scale, spam_scale, frequent = f32(dials[HAM_SCALE]), f32(dials[SPAM_SCALE]), i32(dials[FREQUENT])
+    for first in range(0, len(places), _WINDOW):
+        wanted, found = places[first : first + _WINDOW], weights[first:]
+        for entry in range(len(wanted)):
+            window[2 * entry], window[2 * entry + 1] = rows[wanted[entry], HAM], rows[wanted[entry], SPAM]
+        for entry in range(len(wanted)):
+            ham, spam = i32(window[2 * entry] - own_ham), i32(window[2 * entry + 1] - own_spam)
+            flags = (ham > 0) << IN_HAM | (spam > 0) << IN_SPAM | (i32(spam - ham) >= frequent) << MOSTLY_SPAM
+            found[entry] = (_log(spam, spam_scale) - _log(ham, ham_scale)) & ~_FLAGS | flags
+    return weights
+
+
+@step
+def _whole_strides(count: u64) -> u64:
+    """A loop over whole strides has no remainder to mispredict."""
+    return (count + u64(_STRIDE - 1)) // u64(_STRIDE) * u64(_STRIDE)
+
+
+@step
+def _add_up(indptr: NDArray[np.int64], weights: Weights, row: int, dials: Floats) -> tuple[float, float]:
+    """The sum of a row's weights, and what one unit of it is worth as evidence."""
+    start, count, total, known = u64(indptr[row]), u64(indptr[row + 1] - indptr[row]), 0, i32(0)
+    for entry in range(_whole_strides(count)):
+        weight = weights[start + entry]
+        weight = weight if entry < count else i32(0)
+        total += int(weight)
+        known = i32(known + (weight != 0))
+    # Features of one message are far from independent, and the many of a mail even less so.
+    root = math.sqrt(known + 1)
+    return total, WEIGHT_UNIT / (root * math.sqrt(root) if dials[IS_MAIL] else root)
+
+
+@kernel
+def add_up(indptr: NDArray[np.int64], weights: Weights, dials: Floats) -> Floats:
+    """Return the sum of each row, and then the worth of each."""
+    result = np.empty((2, len(indptr) - 1))
+    for row in range(len(indptr) - 1):
+        result[0, row], result[1, row] = _add_up(indptr, weights, row, dials)
     return result
 
 
 @step
-def _likeness(marks: Rows, places: Keys, first: int) -> tuple[float, int]:
-    """How like reported spam (up to 1) or ham (down to -1) a signature is, and how many bands were seen."""
-    votes, seen = 0.0, 0
-    for band in range(first, first + BANDS):
-        ham, spam = marks[places[band], HAM], marks[places[band], SPAM]
-        if ham | spam:
-            votes += (spam - ham) / (spam + ham)
-            seen += 1
-    # One band in common is often chance.
-    return math.copysign(min(max(abs(votes) - 1, 0.0) / (_ENOUGH_BANDS - 1), 1.0), votes), seen
-
-
-@kernel
-def likeness(marks: Rows, places: Keys) -> float:
-    return _likeness(marks, places, 0)[0]
+def _flagged(weights: Weights, start: u64, count: u64, flag: int) -> np.int32:
+    total = i32(0)
+    for entry in range(_whole_strides(count)):
+        total = i32(total + (weights[start + entry] >> flag & (entry < count)))
+    return total
 
 
 @step
-def _familiarity(rows: Rows, places: Keys, start: int, end: int) -> float:
-    """The square of the share of features that only spam had (up to 1), or only ham (down to -1)."""
-    net = 0
-    for entry in range(u64(start), u64(end)):
-        net += min(rows[places[entry], SPAM], 1) - min(rows[places[entry], HAM], 1)
-    return net * abs(net) / (end - start) ** 2
-
-
-@step
-def _log_odds(indptr: NDArray[np.int64], rows: Rows, places: Keys, first: int, dials: Floats) -> float:
-    """The layer's own opinion of the message whose rows start at `first`."""
-    log_odds: float = dials[INTERCEPT]
+def _blend(given: float, indptr: NDArray[np.int64], weights: Weights, first: int, dials: Floats) -> float:
+    """The log odds of the message whose rows start at `first`: the layer's own, and what stays of `given`."""
+    own = dials[INTERCEPT] + PRIOR
     for family in range(len(dials) - SLOPES):
-        if dials[TRUST] and dials[SLOPES + family]:
-            start, end = indptr[first + family], indptr[first + family + 1]
-            log_odds += dials[SLOPES + family] * _evidence(rows, places, start, end, dials, (0, 0))
+        total, worth = _add_up(indptr, weights, first + family, dials)
+        own += dials[SLOPES + family] * total * worth
+    log_odds: float = dials[TRUST] * own
+    if dials[STANDING]:
+        below = min(max(math.log(given / (1 - given)), -_MAX_LOG_ODDS), _MAX_LOG_ODDS)
+        least = max(_MOST_BACKED * min(own, 0) - _MOST_OVERRULED, -_MOST_KEPT)
+        most = min(_MOST_BACKED * max(own, 0) + _MOST_OVERRULED, _MOST_KEPT)
+        log_odds += dials[STANDING] * below + dials[REPLACED] * min(max(KEPT * below, least), most)
     return log_odds
+
+
+@step
+def _sigmoid(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))
+
+
+@step
+def _lift(probability: float, log_odds: float) -> float:
+    """Raise a probability by `log_odds` while it is small, and by ever less as it nears a half."""
+    gain = math.exp(log_odds)
+    return probability * gain / (1 + 2 * probability * (gain - 1)) if probability < 1 / 2 else probability
 
 
 @kernel
 def correct(
     probabilities: Floats,
     indptr: NDArray[np.int64],
-    rows: Rows,
-    places: Keys,
+    indices: Keys,
+    weights: Weights,
     marks: Rows,
-    mark_places: Keys,
     dials: Floats,
-    wording: int,
+    lowest: float,
+    highest: float,
 ) -> NDArray[np.int64]:
-    """Correct the probabilities in place. Return the messages that may be the very ones reported."""
+    """Correct the probabilities in place, and return the messages that may be the very ones reported.
+
+    Reported ham is to end at `lowest` and spam at `highest`, so what is there already is not looked up.
+    """
     families = len(dials) - SLOPES
-    familiar, count = np.empty(len(probabilities), np.int64), 0
+    suspects, found = np.empty(len(probabilities), np.int64), 0
     for message, given in enumerate(probabilities):
         first = message * families
         if indptr[first] == indptr[first + families]:
             continue
-        alike, seen = _likeness(marks, mark_places, message * BANDS)
-        familiar[count] = message
-        count += seen == BANDS
-        below = min(max(math.log(given / (1 - given)), -MAX_LOG_ODDS), MAX_LOG_ODDS)
-        log_odds = dials[STANDING] * below + dials[KEEP] * min(max(below, -_MOST_KEPT), _MOST_KEPT)
-        log_odds += dials[TRUST] * _log_odds(indptr, rows, places, first, dials)
-        start, end, lean = indptr[first + wording], indptr[first + wording + 1], 0.0
-        # Mails with no words all have one signature, and are not alike for that.
-        if start < end:
-            log_odds += dials[NEAR] * alike
-            lean = dials[LEAN] * _familiarity(rows, places, start, end) if dials[LEAN] else 0.0
-        probabilities[message] = (1 - abs(lean)) / (1 + math.exp(-log_odds)) + max(lean, 0.0)
-    return familiar[:count]
+        log_odds = _blend(given, indptr, weights, first, dials)
+        probability = _sigmoid(log_odds)
+        start = u64(indptr[first + WORDING])
+        pairs = u64(indptr[first + WORDING + 1]) - start
+        may_fall = (probability > lowest) | (dials[LIFT] > 0)
+        to_ham = may_fall & (_flagged(weights, start, pairs, IN_HAM) >= SHARED * pairs)
+        to_spam = (probability < highest) & (_flagged(weights, start, pairs, IN_SPAM) >= SHARED * pairs)
+        if to_ham | to_spam:
+            alike, bands = compare(marks, indices[start : start + pairs])
+            suspects[found] = message
+            found += bands == BANDS
+            way = to_spam * max(SURE - log_odds, 0) if alike > 0 else to_ham * max(SURE + log_odds, 0)
+            probability = _sigmoid(log_odds + dials[PULL] * alike * way)
+        if dials[LIFT] and pairs:
+            familiar = _flagged(weights, start, pairs, MOSTLY_SPAM) / pairs
+            probability = _lift(probability, dials[LIFT] * familiar)
+        probabilities[message] = probability
+    return suspects[:found]

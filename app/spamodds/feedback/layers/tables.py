@@ -51,7 +51,7 @@ class HashTable(Table):
 
 
 @step
-def _probe(rows: Rows, key: np.uint32) -> u64:
+def probe(rows: Rows, key: np.uint32) -> u64:
     """The row that holds the key, or else the free one where it belongs."""
     size = u64(len(rows) - 1)
     place = ((u64(key) * MIX >> u64(32)) * size >> u64(32)) + u64(1)
@@ -64,7 +64,7 @@ def _probe(rows: Rows, key: np.uint32) -> u64:
 def _find(rows: Rows, keys: Keys) -> Keys:
     places = np.empty_like(keys)
     for number, key in enumerate(keys):
-        place = _probe(rows, key)
+        place = probe(rows, key)
         places[number] = place if rows[place, _KEY] == np.int32(key + 1) else u64(0)
     return places
 
@@ -73,7 +73,7 @@ def _find(rows: Rows, keys: Keys) -> Keys:
 def _insert(rows: Rows, keys: Keys) -> tuple[Keys, int]:
     places, new = np.empty_like(keys), 0
     for number, key in enumerate(keys):
-        places[number] = place = _probe(rows, key)
+        places[number] = place = probe(rows, key)
         new += rows[place, _KEY] == 0
         rows[place, _KEY] = key + 1
     return places, new
@@ -88,6 +88,6 @@ def _rehash(rows: Rows, room: int) -> tuple[Rows, int]:
     larger = np.zeros((2 * (used + room) + 2, 3), np.int32)
     for row in rows:
         if row[HAM] | row[SPAM]:
-            place = _probe(larger, np.uint32(row[_KEY] - 1))
+            place = probe(larger, np.uint32(row[_KEY] - 1))
             larger[place, HAM], larger[place, SPAM], larger[place, _KEY] = row[HAM], row[SPAM], row[_KEY]
     return larger, used
