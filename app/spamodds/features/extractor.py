@@ -77,9 +77,9 @@ class Extractor:
             passage, row = family.read(message), matrix.indices[first:last]
             if family.words:
                 passage = _spell_out(family.words(message), passage, family.repeats, spans[first:last])
+                spans[first:last] += offset
             else:
-                kernel.locate(codes_of(passage), plan, TRAITS, SPELLINGS, row, spans[first:last])
-            spans[first:last] += offset
+                kernel.locate(codes_of(passage), plan, TRAITS, SPELLINGS, row, offset, spans[first:last])
             offset += len(passage)
             passages.append(passage)
         return Mentions("".join(passages), spans)

@@ -202,26 +202,34 @@ def _fill_rows(
 
 
 @kernel
-def locate(codes: Array, family: Array, traits: Array, spellings: Array, row: Array, spans: Array) -> None:
-    """Fill `spans` with the start and end of the tokens behind each column that `fill` put in a `row`."""
+def locate(
+    codes: Array, family: Array, traits: Array, spellings: Array, row: Array, offset: int, spans: Array
+) -> None:
+    """Fill `spans` with the start and end, plus `offset`, of the tokens behind each column of a `row`."""
     scan = np.empty((3, len(codes) + 2), np.uint64)
     alphabet, method, shift = traits[family[ALPHABET]], family[METHOD], u64(64 - family[BITS])
-    tokens: Any = np.int64(_scan(codes, alphabet, spellings, scan, True))
-    entry, last, measured = 0, 1, 0
-    end = np.int64(0)
-    for number in range(np.int64(_count(method, len(codes), u64(tokens)))):
-        if method != TRIGRAMS:
-            last = number + 1
-        elif last < tokens and scan[STARTS, last + 1] == number:
-            last += 1
-        column = u64(family[FIRST_COLUMN]) + _bucket(method, u64(number), scan, shift)
-        if entry < len(row) and row[entry] == column:
-            if measured != last:
-                measured, end = last, np.int64(scan[STARTS, min(last, tokens) + 1])
-                while alphabet[min(codes[end - 1], LAST)] & BLANK:
-                    end -= 1
-            spans[entry, 0], spans[entry, 1] = scan[STARTS, max(last - (method == PAIRS), 1)], end
-            entry += 1
+    tokens = _scan(codes, alphabet, spellings, scan, True)
+    starts, first = scan[STARTS], u64(family[FIRST_COLUMN])
+    entry, last = _ZERO, _ONE
+    # Each entry first notes its last token.
+    for number in range(_count(method, len(codes), tokens)):
+        if entry == u64(len(row)):
+            break
+        if method == TRIGRAMS:
+            last += u64((last < tokens) & (starts[last + _ONE] == number))
+        else:
+            last = number + _ONE
+        spans[entry, 1] = last
+        entry += u64(row[entry] == first + _bucket(method, number, scan, shift))
+    measured = end = _ZERO
+    for span in spans:
+        last = u64(span[1])
+        if measured != last:
+            measured, end = last, starts[min(last, tokens) + _ONE]
+            end -= u64(alphabet[min(codes[end - _ONE], LAST)] & BLANK != 0)  # mostly there is one, or none
+            while alphabet[min(codes[end - _ONE], LAST)] & BLANK:
+                end -= _ONE
+        span[0], span[1] = starts[max(last - u64(method == PAIRS), _ONE)] + u64(offset), end + u64(offset)
 
 
 @kernel
