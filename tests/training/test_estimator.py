@@ -39,6 +39,14 @@ def test_hundreds_of_small_batches_give_the_same_model_too():
     assert batched.model_.name == SpamClassifier().fit([*X] * 3, [*Y] * 3).model_.name
 
 
+def test_mails_may_be_any_kind_of_bytes():
+    mails = [mail(text) for text in X]
+    names = {
+        SpamClassifier().fit(list(map(kind, mails)), Y).model_.name for kind in (bytes, bytearray, memoryview)
+    }
+    assert len(names) == 1
+
+
 def test_a_pickle_holds_no_empty_table_of_counts():
     assert len(pickle.dumps(SpamClassifier().partial_fit(X, Y))) < 1 << 20
 

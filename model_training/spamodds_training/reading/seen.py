@@ -23,7 +23,7 @@ _STORE = f"""
 
 
 def digest(content: str | bytes) -> bytes:
-    raw = content if isinstance(content, bytes) else content.encode(errors="surrogatepass")
+    raw = content.encode(errors="surrogatepass") if isinstance(content, str) else content
     return hashlib.sha256(raw).digest()[:DIGEST_BYTES]
 
 
