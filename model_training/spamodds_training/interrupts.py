@@ -9,8 +9,8 @@ from typing import Any
 
 @contextmanager
 def on_ctrl_c(handler: Any) -> Iterator[None]:
-    # Only the main thread is interrupted, and only it may set a handler.
-    if threading.current_thread() is not threading.main_thread():
+    # Only the main thread may set a handler, and one that is not Python's, as at exit, cannot be put back.
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
         yield
         return
     previous = signal.signal(signal.SIGINT, handler)

@@ -5,6 +5,7 @@ import os
 import random
 import signal
 import socket
+import subprocess
 import sys
 import threading
 import time
@@ -60,6 +61,16 @@ def test_calls_are_shared_with_a_worker_and_come_back_in_order(patience):
     done = list(Workers(jobs=2).map(os.getpid, ((number, ()) for number in range(60))))
     assert [number for number, _ in done] == list(range(60))
     assert len({pid for _, pid in done} - {os.getpid()}) == 1
+
+
+def test_a_program_may_end_while_workers_are_in_use():
+    code = """if True:
+        import itertools, os, spamodds_training
+        pids = spamodds_training.Workers(jobs=2).map(os.getpid, itertools.repeat((None, ())))
+        while next(pids)[1] == os.getpid(): pass
+    """
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_a_worker_process_that_is_killed(patience):
