@@ -1,6 +1,8 @@
 """Tells glibc what to do with freed memory. Other C libraries lack these calls."""
 
 import ctypes
+
+_M_ARENA_MAX = -8
 import sys
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
@@ -23,3 +25,9 @@ def reuse_heap() -> None:
     _call("mallopt", _ARENA_MAX, 1)
     _call("mallopt", _MMAP_THRESHOLD, _LARGEST_REUSED)
     _call("mallopt", _TRIM_THRESHOLD, 4 * _LARGEST_REUSED)
+
+
+def share_heap() -> None:
+    """Call it before any thread starts. glibc would give each its own heap, whose top it never trims."""
+    if tune := getattr(ctypes.CDLL(None), "mallopt", None):
+        tune(_M_ARENA_MAX, 1)

@@ -18,7 +18,7 @@ from spamodds.api import App
 from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.feedback import AsyncLedger, open_ledger
-from spamodds.heap import trim_heap
+from spamodds.heap import share_heap, trim_heap
 from spamodds.mail_servers.listeners import listening
 from spamodds.server.kernels import shed_compiler, warm_up
 from spamodds.server.logs import start_logging
@@ -48,6 +48,7 @@ MailSockets = dict[str, socket.socket]
 
 def serve(settings: Settings) -> None:
     """SIGHUP must be blocked already, in every thread."""
+    share_heap()
     start_logging(settings)
     _allow_more_files()
     if settings.workers == 1:
@@ -83,6 +84,7 @@ def _supervise(settings: Settings) -> None:
 
 
 def _start_worker(settings: Settings, folder: Path, mail_sockets: MailSockets) -> App:
+    share_heap()
     start_logging(settings)
     stop_with_parent()
     warm_up(base := ModelFiles(settings, folder).load_copies())
