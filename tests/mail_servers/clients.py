@@ -58,7 +58,10 @@ def exchange(port, request, half_close=True):
 
 def spamd_request(command, raw, *headers, version="SPAMC/1.5"):
     return (
-        "\r\n".join([f"{command} {version}", f"Content-length: {len(raw)}", *headers, "", ""]).encode() + raw
+        "\r\n".join([f"{command} {version}", f"Content-length: {len(raw)}", *headers, "", ""]).encode(
+            errors="surrogateescape"
+        )
+        + raw
     )
 
 

@@ -85,6 +85,7 @@ def test_bad_requests_get_the_protocols_own_error(tight, request_, code):
         (["Set: local"], 76),
         (["Message-class: spam", "Set: local", "Remove: local"], 76),
         (["Message-class: spam", "Set: local", f"User: {'x' * 5000}"], 65),
+        (["Message-class: spam", "Set: local", "User: not-utf-8-\udcff"], 65),
         (["Message-class: spam", "Set: remote"], 0),
     ],
 )

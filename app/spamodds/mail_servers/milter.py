@@ -53,7 +53,7 @@ class _Mail:
                 self._add(event.content)
             case packets.EnvelopeRecipient(recipient):
                 self.recipients += 1
-                address = str(recipient, errors="replace").strip("<>").lower()
+                address = str(recipient, errors="surrogateescape").strip("<>").lower()
                 self.user = address if address and self.recipients == 1 else None
 
     def take(self) -> bytes | None:

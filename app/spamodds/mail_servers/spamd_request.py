@@ -36,7 +36,8 @@ async def read_headers(connection: Connection) -> dict[str, str]:
     """By lower-case name."""
     headers, count, size = {}, 0, 0
     while line := await _read_line(connection):
-        name, colon, value = line.decode(errors="replace").partition(":")
+        # Two user names that differ only in bytes that are not UTF-8 must not become one.
+        name, colon, value = line.decode(errors="surrogateescape").partition(":")
         count, size = count + 1, size + len(line)
         if not colon or count > _MAX_HEADERS or size > _MAX_HEAD_BYTES:
             raise FramingError("the headers should be a few lines like Name: value, then a blank line")
