@@ -4,16 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
-from functools import partial
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from spamodds import defaults
 from spamodds.access import Access
 from spamodds.classifier import Classifier
-from spamodds.explanation import Explanation
 from spamodds.features import Content
 from spamodds.feedback import AsyncLedger, Corrected, Lesson, Receipt, open_ledger
 from spamodds.feedback.gauges import gauges
@@ -26,6 +23,7 @@ from spamodds.verdict import Verdict
 
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
+_Verdict = TypeVar("_Verdict", bound=Verdict)
 
 INLINE_BYTES = 256 << 10
 """Input up to this size takes a few milliseconds at most, and is scored on the event loop."""
@@ -70,31 +68,22 @@ class Service:
             return Corrected(self.classifier, self.feedback.site, layers)
         return self.classifier
 
-    async def score(
-        self, content: Content, user: str | None = None, threshold: float | None = None
-    ) -> Verdict:
-        classifier = await self.classifier_for(user)
-        verdict = await self.run(_size(content), partial(classifier.predict, content, threshold=threshold))
+    async def score(self, raw: bytes, user: str | None) -> Verdict:
+        return await self.judge(len(raw), (await self.classifier_for(user)).predict, raw)
+
+    async def explain(self, raw: bytes, user: str | None) -> Verdict:
+        """An `Explanation`, but only until there is feedback: clues then tell of other people's messages."""
+        if self.feedback.has_reports:
+            return await self.score(raw, user)
+        return await self.judge(len(raw) * EXPLAIN_COST, self.classifier.explain, raw)
+
+    async def judge(
+        self, size: int, work: Callable[[*_Arguments], _Verdict], *arguments: *_Arguments
+    ) -> _Verdict:
+        """`run` work that gives a verdict, and count that."""
+        verdict = await self.run(size, work, *arguments)
         self.meters.verdict(verdict)
         return verdict
-
-    def shows_clues(self, authorised: bool) -> bool:
-        """Once there is feedback, clues tell of other people's messages."""
-        return authorised or not self.feedback.has_reports
-
-    async def explain(
-        self,
-        content: Content,
-        user: str | None = None,
-        authorised: bool = False,
-        threshold: float | None = None,
-    ) -> Explanation:
-        classifier = await self.classifier_for(user)
-        clues = defaults.CLUES if self.shows_clues(authorised) else 0
-        work = partial(classifier.explain, content, threshold=threshold, clues=clues)
-        explanation = await self.run(_size(content) * EXPLAIN_COST, work)
-        self.meters.verdict(explanation)
-        return explanation
 
     async def learn(self, content: Content, label: str, user: str | None = None) -> Receipt:
         """The report is on disk when this returns. Check the token first, here and for forgetting."""

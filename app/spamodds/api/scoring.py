@@ -50,25 +50,21 @@ def _judge(judge: Callable[..., _Verdict], call: Call, max_batch: int) -> _Verdi
     return judge(read_message(call, max_batch), threshold=_threshold(call))
 
 
-async def _verdict(service: Service, call: Call, judge: Callable[..., _Verdict], cost: int = 1) -> _Verdict:
-    verdict = await service.run(len(call.body) * cost, _judge, judge, call, service.settings.max_batch)
-    service.meters.verdict(verdict)
-    return verdict
+async def _verdict(service: Service, call: Call) -> Verdict:
+    classifier = await _classifier(service, call)
+    return await service.judge(len(call.body), _judge, classifier.predict, call, service.settings.max_batch)
 
 
 async def predict(service: Service, call: Call) -> Reply:
     """Label one message `spam`, `ham` or `unsure`."""
-    classifier = await _classifier(service, call)
-    return Reply(json.encode(await _verdict(service, call, classifier.predict)))
+    return Reply(json.encode(await _verdict(service, call)))
 
 
 async def predict_proba(service: Service, call: Call) -> Reply:
     """The probability that one message is spam, and that it is ham."""
-    classifier = await _classifier(service, call)
-    verdict = await _verdict(service, call, classifier.predict)
-    return Reply(
-        json.encode(Probabilities(verdict.spam_probability, 1 - verdict.spam_probability, verdict.model))
-    )
+    verdict = await _verdict(service, call)
+    spam = verdict.spam_probability
+    return Reply(json.encode(Probabilities(spam, 1 - spam, verdict.model)))
 
 
 async def explain(service: Service, call: Call) -> Reply:
@@ -76,10 +72,11 @@ async def explain(service: Service, call: Call) -> Reply:
 
     Once there is any feedback, it needs the token.
     """
-    if not service.shows_clues(authorised=False):
+    if service.feedback.has_reports:
         service.access.require(call.headers)
-    classifier = await _classifier(service, call)
-    return Reply(json.encode(await _verdict(service, call, classifier.explain, EXPLAIN_COST)))
+    classifier, size = await _classifier(service, call), len(call.body) * EXPLAIN_COST
+    explanation = await service.judge(size, _judge, classifier.explain, call, service.settings.max_batch)
+    return Reply(json.encode(explanation))
 
 
 async def batch(service: Service, call: Call) -> Reply:

@@ -75,7 +75,7 @@ async def _obey(service: Service, opening: Opening, headers: dict[str, str], raw
 async def _rate(service: Service, opening: Opening, raw: bytes, user: str | None) -> Rating:
     if opening.is_exims and (envelope := _EXIM_ENVELOPE.match(raw)):
         raw = raw[envelope.end() :]
-    explains = service.settings.spamd_clues and "REPORT" in opening.command and service.shows_clues(False)
+    explains = service.settings.spamd_clues and "REPORT" in opening.command
     verdict = await (service.explain if explains else service.score)(raw, user)
     return rate(verdict, service.settings.spam_cutoff)
 
