@@ -1,8 +1,6 @@
 """Tells glibc what to do with freed memory. Other C libraries lack these calls."""
 
 import ctypes
-
-_M_ARENA_MAX = -8
 import sys
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
@@ -20,14 +18,13 @@ def trim_heap() -> None:
     _call("malloc_trim", 0)
 
 
+def share_heap() -> None:
+    """Keep one heap for the threads yet to start. glibc never trims the top of a thread's own."""
+    _call("mallopt", _ARENA_MAX, 1)
+
+
 def reuse_heap() -> None:
     """Keep it for the next large array, on any thread. Fresh pages cost more than the arithmetic on them."""
-    _call("mallopt", _ARENA_MAX, 1)
+    share_heap()
     _call("mallopt", _MMAP_THRESHOLD, _LARGEST_REUSED)
     _call("mallopt", _TRIM_THRESHOLD, 4 * _LARGEST_REUSED)
-
-
-def share_heap() -> None:
-    """Call it before any thread starts. glibc would give each its own heap, whose top it never trims."""
-    if tune := getattr(ctypes.CDLL(None), "mallopt", None):
-        tune(_M_ARENA_MAX, 1)

@@ -57,12 +57,8 @@ def exchange(port, request, half_close=True):
 
 
 def spamd_request(command, raw, *headers, version="SPAMC/1.5"):
-    return (
-        "\r\n".join([f"{command} {version}", f"Content-length: {len(raw)}", *headers, "", ""]).encode(
-            errors="surrogateescape"
-        )
-        + raw
-    )
+    head = "\r\n".join([f"{command} {version}", f"Content-length: {len(raw)}", *headers, "", ""])
+    return head.encode(errors="surrogateescape") + raw
 
 
 def spamd(port, command, raw, *headers, **options):
