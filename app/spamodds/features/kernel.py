@@ -220,7 +220,7 @@ def locate(
         else:
             last = number + _ONE
         spans[entry, 1] = last
-        entry += u64(row[entry] == first + _bucket(method, number, scan, shift))
+        entry += u64(row[entry] == first + _bucket(method, u64(number), scan, shift))
     measured = end = _ZERO
     for span in spans:
         last = u64(span[1])
