@@ -1,11 +1,13 @@
 """Requests that are legal but unusual, and requests behind a broken one."""
 
 import re
+import signal
 import socket
 
 import pytest
 
-from tests.operations.wire import answer, begun, connect, head, metrics, post
+from tests.operations.wire import answer, begun, connect, head, metrics, post, until
+from tests.running import serving
 from tests.samples import run
 
 BODY = b'{"text": "hello"}'
@@ -104,3 +106,28 @@ def test_a_busy_port_is_one_plain_line(server, text_model):
     assert refused.stderr.endswith(
         f":{server.port}: Address already in use; choose another --host or --port\n"
     )
+
+
+COUNT_CONNECTIONS = """
+import gc, signal
+def count(*_):
+    modules = [type(one).__module__ for one in gc.get_objects()]
+    print(f"{modules.count('spamodds.server.shortcut')} open", flush=True)
+signal.signal(signal.SIGUSR2, count)
+"""
+
+
+def test_a_closed_connection_is_freed_without_the_garbage_collector(text_model, tmp_path):
+    def counts(number):
+        server.process.send_signal(signal.SIGUSR2)
+        return server.log.read_text().endswith(f"\n{number} open\n")
+
+    (tmp_path / "sitecustomize.py").write_text(COUNT_CONNECTIONS)
+    with serving("--model", text_model, env={"PYTHONPATH": str(tmp_path)}) as server:
+        server.client.close()
+        for sent in (BATCH, LARGE, post(b"{"), BATCH * 3):
+            with connect(server, sent) as connection:
+                answer(connection)
+        with begun(server, 10):
+            until(lambda: counts(1))
+        until(lambda: counts(0))

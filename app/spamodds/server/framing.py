@@ -47,6 +47,12 @@ class FramedConnection(HttpToolsProtocol):
         self._fault: SpamoddsError | None = None
         """The refusal that ends this connection. Nothing more is read once there is one."""
 
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        # Its requests refer back to it, and the garbage collector may not come for a long time.
+        self.hung_up, self.cycle = True, None  # type: ignore[assignment]
+        self.pipeline.clear()
+
     def eof_received(self) -> bool:  # type: ignore[override]
         """A client that has finished sending may still be reading."""
         if self.hung_up or self.messages % 2 or self.is_answered():
