@@ -68,3 +68,14 @@ def test_a_missing_path_is_named_and_the_rest_is_classified(classify, tmp_path):
     assert done.returncode == 1
     assert done.stderr.startswith("spamodds: gone.eml: cannot be read") and done.stderr.count("\n") == 1
     assert done.stdout.endswith("\ta\\nb.eml\n") and done.stdout.count("\n") == 1
+
+
+def test_each_message_gets_the_shipped_model_of_its_kind(tmp_path):
+    (tmp_path / "a.eml").write_bytes(mail(HAM))
+
+    def kinds(*arguments, **options):
+        done = run("classify", "--json", *arguments, cwd=tmp_path, **options)
+        return [verdict["model"].partition("-")[0] for verdict in verdicts(done)]
+
+    assert kinds("a.eml") == ["email"]
+    assert kinds("--text", HAM, "a.eml") == kinds("-", "a.eml", stdin=b"hello") == ["text", "email"]

@@ -55,14 +55,18 @@ def classify(
         from spamodds import Classifier
         from spamodds.model import SHIPPED
 
-    if not model and (lines or (text and not paths)):
+    paths = paths or ([] if text else [Path("-")])
+    # Where the arguments tell the kind of every message, the other model need not be loaded.
+    if not model and (lines or not paths):
         model = [SHIPPED["text"]]
+    elif not model and not text and Path("-") not in paths:
+        model = [SHIPPED["email"]]
     classifier = Classifier.load(*model or [], spam_cutoff=spam_cutoff, ham_cutoff=ham_cutoff)
     if feedback:
         classifier = with_feedback(classifier, state_dir, user)
     failures: list[InputError] = []
     render = _as_json if as_json else _as_line
-    for batch in _batches(_messages(text or [], paths or ([] if text else [Path("-")]), lines, failures)):
+    for batch in _batches(_messages(text or [], paths, lines, failures)):
         sources, contents = zip(*batch, strict=True)
         verdicts: Iterable[Verdict]
         if explain:
