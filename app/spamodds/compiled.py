@@ -58,11 +58,12 @@ def _prefetch(_: Any, table: Any, row: Any) -> Any:
     return numba.void(table, numba.uint64), emit
 
 
-_prefetch_row = numba.extending.intrinsic(_prefetch)
+prefetch = numba.extending.intrinsic(_prefetch)
+"""Start to fetch `table[row]`, and do not wait for it."""
 _AHEAD = np.uint64(192)
 
 
 @step
 def look_ahead(table: NDArray[Any], rows: NDArray[np.uint32], entry: int) -> None:
     """Start to fetch a row that a loop over `table[rows[entry]]` will soon want. Most are in no cache."""
-    _prefetch_row(table, rows[min(np.uint64(entry) + _AHEAD, np.uint64(len(rows) - 1))])
+    prefetch(table, rows[min(np.uint64(entry) + _AHEAD, np.uint64(len(rows) - 1))])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from spamodds.compiled import kernel, step, summing_step
+from spamodds.compiled import kernel, prefetch, step, summing_step
 
 Floats = NDArray[np.float64]
 
@@ -24,20 +24,26 @@ _LOGS = np.array([math.log(known + 1) for known in range(256)])
 def product(indptr: NDArray[np.int64], indices: NDArray[np.uint32], weights: NDArray[np.float32]) -> Floats:
     """Return the evidence of each row of a matrix.
 
-    Few weights are in a cache. They are fetched a window at a time, in a loop that no row's end interrupts.
+    Weights are gathered a window at a time, in a loop that no row's end interrupts. Few are in a cache, so
+    the next window's are asked for while this one is added up.
     """
     evidence = np.empty((len(indptr) - 1, 2))
-    size = _WINDOW
+    size, entries = _WINDOW, u64(indptr[-1])
     for row in range(len(evidence)):
         size = max(size, u64(indptr[row + 1] - indptr[row]))
     window = np.empty(np.int64(size + _STRIDE), np.float32)
-    start = end = u64(0)
+    start = end = asked = u64(0)
     for row in range(len(evidence)):
         first, last = u64(indptr[row]), u64(indptr[row + 1])
         if last > end:
-            start, end = first, min(first + size, u64(indptr[-1]))
+            start, end = first, min(first + size, entries)
+            asked = max(asked, end)
             for place in range(end - start):
                 window[place] = weights[indices[start + place]]
+        while asked + _STRIDE <= min(last + size, entries):
+            for place in range(_STRIDE):
+                prefetch(weights, u64(indices[asked + place]))
+            asked += _STRIDE
         evidence[row, SCORE], evidence[row, KNOWN] = _add_up(window, first - start, last - first)
     return evidence
 
