@@ -20,14 +20,14 @@ def log(values):
 
 def likeness(layer, pairs):
     rows, places = layer.marks.find(signature(pairs))
-    votes = sum((spam - ham) / (spam + ham) for ham, spam, _ in rows[places] if ham + spam)
+    votes = sum((spam - ham) / (spam + ham) for ham, spam in rows[places] if ham + spam)
     return np.sign(votes) * np.clip((abs(votes) - 1) / 5, 0, 1)
 
 
 def corrected(layer, given, message):
     features, dials = columns.extract(layer.kind, [read(message)]), layer.dials
     rows, places = layer.counts.find(features.indices)
-    families = np.split(rows[places, :2], features.indptr[1:-1])
+    families = np.split(rows[places], features.indptr[1:-1])
 
     own = dials[dial.INTERCEPT] + np.log(1 / 2)
     for counts, slope in zip(families, dials[dial.SLOPES :], strict=True):

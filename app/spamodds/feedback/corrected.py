@@ -22,8 +22,8 @@ class Corrected(Classifier):
     def __init__(self, base: Classifier, *owners: Layers) -> None:
         super().__init__(base.models, spam_cutoff=base.cutoffs.spam, ham_cutoff=base.cutoffs.ham)
         self._owners = owners
-        self._lowest = min(1 - REPORTED, self.cutoffs.ham / 2)
-        self._highest = max(REPORTED, float(self.cutoffs.spam))
+        self._ends = min(1 - REPORTED, self.cutoffs.ham / 2), max(REPORTED, float(self.cutoffs.spam))
+        """The probabilities that reported ham and spam get, so as to have their labels under any cutoffs."""
 
     def _score(self, model: Model, contents: Sequence[Content]) -> Floats:
         if not any(self._owners):
@@ -40,7 +40,7 @@ class Corrected(Classifier):
             features = columns.complete(kind, messages, model.extractor.names, matrix)
             probabilities = model.probabilities(matrix)
         for layer in layers:
-            if suspects := layer.correct(probabilities, features, self._lowest, self._highest):
+            if suspects := layer.correct(probabilities, features, self._ends):
                 self._settle(layer, probabilities, suspects, messages)
         return probabilities
 
@@ -51,9 +51,9 @@ class Corrected(Classifier):
         labels = layer.recall([identify(messages[place], layer.owner) for place in places])
         for place, label in zip(places, labels, strict=True):
             if label == SPAM:
-                probabilities[place] = max(probabilities[place], self._highest)
+                probabilities[place] = max(probabilities[place], self._ends[SPAM])
             elif label == HAM:
-                probabilities[place] = min(probabilities[place], self._lowest)
+                probabilities[place] = min(probabilities[place], self._ends[HAM])
 
     def _weigh(self, model: Model, content: Content, read: Read) -> tuple[float, list[Findings]]:
         probability, clues = super()._weigh(model, content, read)

@@ -10,7 +10,7 @@ from spamodds.feedback.layers import scoring
 from spamodds.feedback.layers.calibration import Calibration, sigmoid
 from spamodds.feedback.layers.columns import WIDTHS, wording
 from spamodds.feedback.layers.likeness import signature
-from spamodds.feedback.layers.scoring import INTERCEPT, SLOPES, STANDING, TRUST, Weights
+from spamodds.feedback.layers.scoring import INTERCEPT, SLOPES, STANDING, TRUST, Own, Weights
 from spamodds.feedback.layers.tables import HashTable, Keys, Table
 from spamodds.feedback.reports import SITE, Report
 from spamodds.model import UNIT
@@ -101,13 +101,13 @@ class Layer:
         self.dials = np.array([*weighing, *shares, lift, pull, *calibration.coefficients])
         self.stands_alone = not self.dials[STANDING]
 
-    def weigh(self, features: Matrix, own_ham: int = 0, own_spam: int = 0) -> Weights:
+    def weigh(self, features: Matrix, own: Own = (0, 0)) -> Weights:
         rows, places = self.counts.find(features.indices)
-        return scoring.weigh(rows, places, self.dials, own_ham, own_spam)
+        return scoring.weigh(rows, places, self.dials, own)
 
     def evidence(self, features: Matrix, spam: int = 0, amount: int = 0) -> Floats:
         """Each family's evidence on one message, with its own `amount` left out."""
-        weights = self.weigh(features, amount * (1 - spam), amount * spam)
+        weights = self.weigh(features, (0, amount) if spam else (amount, 0))
         evidence: Floats = scoring.add_up(features.indptr, weights, self.dials).prod(axis=0)
         return evidence
 
@@ -118,11 +118,11 @@ class Layer:
         doubt = sigmoid(-margin / _SOFTNESS) * sigmoid(margin + _SUSPECT)
         return int(UNIT * (1 + _GAIN * doubt * self.dials.item(TRUST)))
 
-    def correct(self, probabilities: Floats, features: Matrix, lowest: float, highest: float) -> list[int]:
+    def correct(self, probabilities: Floats, features: Matrix, ends: tuple[float, float]) -> list[int]:
         """Correct the probabilities in place. Return the messages that `recall` may know."""
-        (indptr, indices, _), weights = features, self.weigh(features)
+        (indptr, indices, _), (rows, places) = features, self.counts.find(features.indices)
         suspects: list[int] = scoring.correct(
-            probabilities, indptr, indices, weights, self.marks.rows, self.dials, lowest, highest
+            probabilities, indptr, indices, rows, places, self.marks.rows, self.dials, ends
         ).tolist()
         return suspects
 

@@ -38,8 +38,8 @@ def signature(columns: Keys) -> Keys:
 
 
 @step
-def compare(marks: Rows, columns: Keys) -> tuple[float, int]:
-    """How like reported spam (up to 1) or ham (down to -1) a wording is, and how many bands were seen."""
+def compare(marks: Rows, columns: Keys) -> tuple[float, bool]:
+    """How like reported spam (up to 1) or ham (down to -1) a wording is, and whether every band was seen."""
     votes, seen = 0.0, 0
     for band in range(BANDS):
         place = probe(marks, _key(columns, band))
@@ -49,7 +49,7 @@ def compare(marks: Rows, columns: Keys) -> tuple[float, int]:
             seen += 1
     # One band in common is often chance. Mails with no words all have one signature, and are not alike.
     strength = min(max(abs(votes) - 1, 0.0) / (_ENOUGH_BANDS - 1), 1.0) if len(columns) else 0.0
-    return math.copysign(strength, votes), seen
+    return math.copysign(strength, votes), seen == BANDS
 
 
 @kernel

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
 from spamodds.feedback.layers.columns import WORDING
-from spamodds.feedback.layers.likeness import BANDS, compare
+from spamodds.feedback.layers.likeness import compare
 from spamodds.feedback.layers.tables import Keys, Rows
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
@@ -19,6 +19,8 @@ HAM_SCALE, SPAM_SCALE, FREQUENT, IS_MAIL, STANDING, REPLACED, TRUST, LIFT, PULL,
 """The places in a layer's dials. One slope for each family ends them."""
 
 Weights = NDArray[np.int32]
+Own = tuple[int, int]
+"""A reported message's own part of the ham and spam counts, which is left out."""
 WEIGHT_UNIT = math.log(2) / 2**23
 """A float32's bits, read as a whole number, are its logarithm in this unit, give or take 0.06."""
 IN_HAM, IN_SPAM, MOSTLY_SPAM = range(3)
@@ -41,7 +43,7 @@ _MOST_KEPT, _MOST_BACKED, _MOST_OVERRULED = 3.6, 2, 0.8
 """A base model may be wrong about all of a site's mail. So it adds at most a multiple of the layer's own log
 odds where they agree, and little where they do not."""
 
-_WINDOW, _STRIDE = 1024, 32
+_WINDOW, _STRIDE = 2048, 32
 
 
 @step
@@ -50,22 +52,24 @@ def _log(count: np.int32, scale: np.float32) -> np.int32:
     return f32(f32(1) + f32(max(count, i32(0))) * scale).view(np.int32)
 
 
-@kernel
-def weigh(rows: Rows, places: Keys, dials: Floats, own_ham: int, own_spam: int) -> Weights:
-    """Return the log ratio of the counts at each place, less a message's own, and a stride of padding.
-
-    Few counts are in a cache. They are fetched a window at a time, and then weighed several at once.
-    """
-    weights, window = np.empty(len(places) + _STRIDE, np.int32), np.empty(2 * _WINDOW, np.int32)
+@step
+def _weigh(rows: Rows, places: Keys, dials: Floats, own: Own, counts: Weights, weights: Weights) -> None:
+    """Few counts are in a cache. One loop only fetches them, and the next weighs several at once."""
+    both, fetched = rows.reshape(-1).view(np.int64), counts.view(np.int64)
+    for entry in range(len(places)):
+        fetched[entry] = both[places[entry]]
     ham_scale, spam_scale, frequent = f32(dials[HAM_SCALE]), f32(dials[SPAM_SCALE]), i32(dials[FREQUENT])
-    for first in range(0, len(places), _WINDOW):
-        wanted, found = places[first : first + _WINDOW], weights[first:]
-        for entry in range(len(wanted)):
-            window[2 * entry], window[2 * entry + 1] = rows[wanted[entry], HAM], rows[wanted[entry], SPAM]
-        for entry in range(len(wanted)):
-            ham, spam = i32(window[2 * entry] - own_ham), i32(window[2 * entry + 1] - own_spam)
-            flags = (ham > 0) << IN_HAM | (spam > 0) << IN_SPAM | (i32(spam - ham) >= frequent) << MOSTLY_SPAM
-            found[entry] = (_log(spam, spam_scale) - _log(ham, ham_scale)) & ~_FLAGS | flags
+    for entry in range(len(places)):
+        ham, spam = i32(counts[2 * entry] - own[HAM]), i32(counts[2 * entry + 1] - own[SPAM])
+        flags = (ham > 0) << IN_HAM | (spam > 0) << IN_SPAM | (i32(spam - ham) >= frequent) << MOSTLY_SPAM
+        weights[entry] = (_log(spam, spam_scale) - _log(ham, ham_scale)) & ~_FLAGS | flags
+
+
+@kernel
+def weigh(rows: Rows, places: Keys, dials: Floats, own: Own) -> Weights:
+    """Return the log ratio of the counts at each place, and a stride of padding."""
+    weights = np.empty(len(places) + _STRIDE, np.int32)
+    _weigh(rows, places, dials, own, np.empty(2 * len(places), np.int32), weights)
     return weights
 
 
@@ -76,9 +80,9 @@ def _whole_strides(count: u64) -> u64:
 
 
 @step
-def _add_up(indptr: NDArray[np.int64], weights: Weights, row: int, dials: Floats) -> tuple[float, float]:
+def _add_up(weights: Weights, start: u64, count: u64, dials: Floats) -> tuple[float, float]:
     """The sum of a row's weights, and what one unit of it is worth as evidence."""
-    start, count, total, known = u64(indptr[row]), u64(indptr[row + 1] - indptr[row]), 0, i32(0)
+    total, known = 0, i32(0)
     for entry in range(_whole_strides(count)):
         weight = weights[start + entry]
         weight = weight if entry < count else i32(0)
@@ -94,24 +98,31 @@ def add_up(indptr: NDArray[np.int64], weights: Weights, dials: Floats) -> Floats
     """Return the sum of each row, and then the worth of each."""
     result = np.empty((2, len(indptr) - 1))
     for row in range(len(indptr) - 1):
-        result[0, row], result[1, row] = _add_up(indptr, weights, row, dials)
+        start, count = u64(indptr[row]), u64(indptr[row + 1] - indptr[row])
+        result[0, row], result[1, row] = _add_up(weights, start, count, dials)
     return result
 
 
 @step
-def _flagged(weights: Weights, start: u64, count: u64, flag: int) -> np.int32:
-    total = i32(0)
+def _flagged(weights: Weights, start: u64, count: u64) -> tuple[np.int32, np.int32, np.int32]:
+    """How many of a row's features have each flag."""
+    in_ham = in_spam = mostly_spam = i32(0)
     for entry in range(_whole_strides(count)):
-        total = i32(total + (weights[start + entry] >> flag & (entry < count)))
-    return total
+        weight = weights[start + entry]
+        weight = weight if entry < count else i32(0)
+        in_ham = i32(in_ham + (weight >> IN_HAM & 1))
+        in_spam = i32(in_spam + (weight >> IN_SPAM & 1))
+        mostly_spam = i32(mostly_spam + (weight >> MOSTLY_SPAM & 1))
+    return in_ham, in_spam, mostly_spam
 
 
 @step
-def _blend(given: float, indptr: NDArray[np.int64], weights: Weights, first: int, dials: Floats) -> float:
-    """The log odds of the message whose rows start at `first`: the layer's own, and what stays of `given`."""
+def _blend(given: float, bounds: NDArray[np.int64], weights: Weights, offset: int, dials: Floats) -> float:
+    """One message's log odds: the layer's own, and what stays of the probability `given` from below."""
     own = dials[INTERCEPT] + PRIOR
-    for family in range(len(dials) - SLOPES):
-        total, worth = _add_up(indptr, weights, first + family, dials)
+    for family in range(len(bounds) - 1):
+        start, count = u64(bounds[family] - offset), u64(bounds[family + 1] - bounds[family])
+        total, worth = _add_up(weights, start, count, dials)
         own += dials[SLOPES + family] * total * worth
     log_odds: float = dials[TRUST] * own
     if dials[STANDING]:
@@ -134,42 +145,63 @@ def _lift(probability: float, log_odds: float) -> float:
     return probability * gain / (1 + 2 * probability * (gain - 1)) if probability < 1 / 2 else probability
 
 
+@step
+def _correct(
+    given: float,
+    bounds: NDArray[np.int64],
+    indices: Keys,
+    weights: Weights,
+    offset: int,
+    marks: Rows,
+    dials: Floats,
+    ends: tuple[float, float],
+) -> tuple[float, bool]:
+    """One message's probability, and whether it may be the very one reported. `weights` start at `offset`."""
+    log_odds = _blend(given, bounds, weights, offset, dials)
+    probability, suspect = _sigmoid(log_odds), False
+    pairs = indices[bounds[WORDING] : bounds[WORDING + 1]]
+    in_ham, in_spam, familiar = _flagged(weights, u64(bounds[WORDING] - offset), u64(len(pairs)))
+    to_ham = ((probability > ends[HAM]) | (dials[LIFT] > 0)) & (in_ham >= SHARED * len(pairs))
+    to_spam = (probability < ends[SPAM]) & (in_spam >= SHARED * len(pairs))
+    if to_ham | to_spam:
+        alike, suspect = compare(marks, pairs)
+        way = to_spam * max(SURE - log_odds, 0) if alike > 0 else to_ham * max(SURE + log_odds, 0)
+        probability = _sigmoid(log_odds + dials[PULL] * alike * way)
+    if dials[LIFT] and familiar:
+        probability = _lift(probability, dials[LIFT] * int(familiar) / len(pairs))
+    return probability, suspect
+
+
 @kernel
 def correct(
     probabilities: Floats,
     indptr: NDArray[np.int64],
     indices: Keys,
-    weights: Weights,
+    rows: Rows,
+    places: Keys,
     marks: Rows,
     dials: Floats,
-    lowest: float,
-    highest: float,
+    ends: tuple[float, float],
 ) -> NDArray[np.int64]:
     """Correct the probabilities in place, and return the messages that may be the very ones reported.
 
-    Reported ham is to end at `lowest` and spam at `highest`, so what is there already is not looked up.
+    Reported ham and spam are to get the probabilities `ends`, so what is there already is not looked up.
     """
-    families = len(dials) - SLOPES
-    suspects, found = np.empty(len(probabilities), np.int64), 0
-    for message, given in enumerate(probabilities):
-        first = message * families
-        if indptr[first] == indptr[first + families]:
-            continue
-        log_odds = _blend(given, indptr, weights, first, dials)
-        probability = _sigmoid(log_odds)
-        start = u64(indptr[first + WORDING])
-        pairs = u64(indptr[first + WORDING + 1]) - start
-        may_fall = (probability > lowest) | (dials[LIFT] > 0)
-        to_ham = may_fall & (_flagged(weights, start, pairs, IN_HAM) >= SHARED * pairs)
-        to_spam = (probability < highest) & (_flagged(weights, start, pairs, IN_SPAM) >= SHARED * pairs)
-        if to_ham | to_spam:
-            alike, bands = compare(marks, indices[start : start + pairs])
-            suspects[found] = message
-            found += bands == BANDS
-            way = to_spam * max(SURE - log_odds, 0) if alike > 0 else to_ham * max(SURE + log_odds, 0)
-            probability = _sigmoid(log_odds + dials[PULL] * alike * way)
-        if dials[LIFT] and pairs:
-            familiar = _flagged(weights, start, pairs, MOSTLY_SPAM) / pairs
-            probability = _lift(probability, dials[LIFT] * familiar)
-        probabilities[message] = probability
+    families, size = len(dials) - SLOPES, _WINDOW
+    for first in range(0, len(indptr) - 1, families):
+        size = max(size, indptr[first + families] - indptr[first])
+    # A window of weights stays in the nearest cache, where a whole batch's would push out the counts.
+    counts, weights = np.empty(2 * size, np.int32), np.empty(size + _STRIDE, np.int32)
+    suspects, found, offset, end = np.empty(len(probabilities), np.int64), 0, 0, 0
+    for message in range(len(probabilities)):
+        bounds = indptr[message * families : (message + 1) * families + 1]
+        if bounds[-1] > end:
+            offset, end = bounds[0], bounds[0] + size
+            _weigh(rows, places[offset:end], dials, (0, 0), counts, weights)
+        if bounds[0] < bounds[-1]:
+            given, suspects[found] = probabilities[message], message
+            probabilities[message], suspect = _correct(
+                given, bounds, indices, weights, offset, marks, dials, ends
+            )
+            found += suspect
     return suspects[:found]

@@ -12,7 +12,7 @@ Keys = NDArray[np.uint32]
 Rows = NDArray[np.int32]
 
 _KEY = 2
-"""A hash table's row holds its two counts and then its key plus one. Row 0 answers for absent keys."""
+"""A hash table's row holds its two counts and then its key plus one. A free row is all zeros."""
 _FULLEST = 0.75
 
 
@@ -23,7 +23,7 @@ class Table:
         self.rows = rows
 
     def find(self, keys: Keys) -> tuple[Rows, Keys]:
-        """The rows, and each key's place among them."""
+        """Rows of a ham and a spam count, and each key's place among them."""
         return self.rows, keys
 
     def add(self, keys: Keys, spam: int, amount: int) -> None:
@@ -35,15 +35,14 @@ class HashTable(Table):
     """Keys are below 2 ** 31. One thread may add while others find."""
 
     def __init__(self, rows: Rows | None = None) -> None:
-        super().__init__(np.zeros((2, 3), np.int32) if rows is None else rows)
+        super().__init__(np.zeros((1, 3), np.int32) if rows is None else rows)
         self._used = int(np.count_nonzero(self.rows[:, _KEY]))
 
     def find(self, keys: Keys) -> tuple[Rows, Keys]:
-        rows = self.rows
-        return rows, _find(rows, keys)
+        return _find(self.rows, keys)
 
     def add(self, keys: Keys, spam: int, amount: int) -> None:
-        if self._used + len(keys) >= _FULLEST * (len(self.rows) - 1):
+        if self._used + len(keys) >= _FULLEST * len(self.rows):
             self.rows, self._used = _rehash(self.rows, len(keys))
         places, new = _insert(self.rows, keys)
         self._used += new
@@ -53,20 +52,20 @@ class HashTable(Table):
 @step
 def probe(rows: Rows, key: np.uint32) -> u64:
     """The row that holds the key, or else the free one where it belongs."""
-    size = u64(len(rows) - 1)
-    place = ((u64(key) * MIX >> u64(32)) * size >> u64(32)) + u64(1)
+    size = u64(len(rows))
+    place = (u64(key) * MIX >> u64(32)) * size >> u64(32)
     while rows[place, _KEY] and rows[place, _KEY] != np.int32(key + 1):
-        place = place + u64(1) if place < size else u64(1)
+        place = place + u64(1) if place + u64(1) < size else u64(0)
     return place
 
 
 @kernel
-def _find(rows: Rows, keys: Keys) -> Keys:
-    places = np.empty_like(keys)
+def _find(rows: Rows, keys: Keys) -> tuple[Rows, Keys]:
+    found, places = np.empty((len(keys), 2), np.int32), np.empty_like(keys)
     for number, key in enumerate(keys):
         place = probe(rows, key)
-        places[number] = place if rows[place, _KEY] == np.int32(key + 1) else u64(0)
-    return places
+        found[number, HAM], found[number, SPAM], places[number] = rows[place, HAM], rows[place, SPAM], number
+    return found, places
 
 
 @kernel
@@ -85,7 +84,7 @@ def _rehash(rows: Rows, room: int) -> tuple[Rows, int]:
     used = 0
     for row in rows:
         used += (row[HAM] | row[SPAM]) != 0
-    larger = np.zeros((2 * (used + room) + 2, 3), np.int32)
+    larger = np.zeros((2 * (used + room) + 1, 3), np.int32)
     for row in rows:
         if row[HAM] | row[SPAM]:
             place = probe(larger, np.uint32(row[_KEY] - 1))
