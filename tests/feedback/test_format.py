@@ -18,8 +18,8 @@ MAIL = site_mail(f"{NOTE} https://example.org/ferry")
 @pytest.mark.parametrize(
     "message, id, digest",
     [
-        (NOTE, "951745b7666140af432c0c167235b997", "cb3c46b24cf8b109"),
-        (MAIL, "9e7e229e1b4276ec3f06fa54725bcd98", "26fb5fd159327b04"),
+        (NOTE, "951745b7666140af432c0c167235b997", "e559528985a6d402"),
+        (MAIL, "9e7e229e1b4276ec3f06fa54725bcd98", "c9471adfa82be1b6"),
     ],
     ids=["text", "email"],
 )

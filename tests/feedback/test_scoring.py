@@ -8,6 +8,7 @@ from spamodds import Learner
 from spamodds.feedback.layers import calibration, columns
 from spamodds.feedback.layers import scoring as dial
 from spamodds.feedback.layers.likeness import signature
+from spamodds.feedback.layers.tables import lengthen
 from spamodds.feedback.reports import read
 from tests.feedback.messages import site_mail, site_texts
 
@@ -20,14 +21,14 @@ def log(values):
 
 def likeness(layer, pairs):
     rows, places = layer.marks.find(signature(pairs))
-    votes = sum((spam - ham) / (spam + ham) for ham, spam in rows[places] if ham + spam)
+    votes = sum((spam - ham) / (spam + ham) for ham, spam in rows[places].tolist() if ham + spam)
     return np.sign(votes) * np.clip((abs(votes) - 1) / 5, 0, 1)
 
 
 def corrected(layer, given, message):
     features, dials = columns.extract(layer.kind, [read(message)]), layer.dials
     rows, places = layer.counts.find(features.indices)
-    families = np.split(rows[places], features.indptr[1:-1])
+    families = np.split(np.vectorize(lengthen.py_func)(rows[places].astype(int)), features.indptr[1:-1])
 
     own = dials[dial.INTERCEPT] + np.log(1 / 2)
     for counts, slope in zip(families, dials[dial.SLOPES :], strict=True):

@@ -11,6 +11,7 @@ from spamodds.api.results import render
 from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.feedback import Learner
+from spamodds.feedback.layers.tables import ColumnTable
 from spamodds.kernel_cache import KernelCache
 from spamodds.metrics import Meters
 
@@ -23,7 +24,8 @@ def warm_up(base: Classifier) -> None:
     count_values(np.frombuffer(b"{}", np.uint8))
     render(verdicts := base.predict_many(_SAMPLES * 2))
     Meters([], None, False).batch(verdicts)
-    # A user's layer takes next to no memory, unlike the site's, and runs the same kernels.
+    # A user's layer takes next to no memory, unlike the site's, and runs the same kernels but one.
+    ColumnTable(1).add(np.zeros(1, np.uint32), 0, 1)
     with Learner(base) as learner:
         for sample in _SAMPLES:
             # A first report takes a shorter way than later ones.

@@ -11,7 +11,7 @@ from spamodds.feedback.layers.calibration import Calibration, sigmoid
 from spamodds.feedback.layers.columns import WIDTHS, wording
 from spamodds.feedback.layers.likeness import signature
 from spamodds.feedback.layers.scoring import INTERCEPT, SLOPES, STANDING, TRUST, Own, Weights
-from spamodds.feedback.layers.tables import HashTable, Keys, Table
+from spamodds.feedback.layers.tables import ColumnTable, HashTable, Keys
 from spamodds.feedback.reports import SITE, Report
 from spamodds.model import UNIT
 from spamodds.model.counts import HAM, SPAM
@@ -47,7 +47,7 @@ class Layer:
 
     def __init__(self, owner: str, kind: Kind) -> None:
         self.owner, self.kind = owner, kind
-        self.counts = Table(np.zeros((WIDTHS[kind], 2), np.int32)) if owner == SITE else HashTable()
+        self.counts = ColumnTable(WIDTHS[kind]) if owner == SITE else HashTable()
         self.marks = HashTable()
         self.reports = [0, 0]
         self.amounts = [0, 0]
@@ -128,8 +128,7 @@ class Layer:
 
     def recall(self, ids: Sequence[str]) -> list[int | None]:
         """For each id, `SPAM` or `HAM` if it was so reported."""
-        rows, places = self.marks.find(_id_keys(ids))
-        found = rows[places].tolist()
+        found = self.marks.find(_id_keys(ids))[0].tolist()
         return [
             SPAM if one[SPAM] and other[SPAM] else HAM if one[HAM] and other[HAM] else None
             for one, other in zip(found[::2], found[1::2], strict=True)

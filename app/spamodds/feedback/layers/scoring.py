@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from spamodds.compiled import kernel, step
 from spamodds.feedback.layers.columns import WORDING
 from spamodds.feedback.layers.likeness import compare
-from spamodds.feedback.layers.tables import Keys, Rows
+from spamodds.feedback.layers.tables import Briefs, Keys, Rows, lengthen
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
 
@@ -47,29 +47,29 @@ _WINDOW, _STRIDE = 2048, 32
 
 
 @step
-def _log(count: np.int32, scale: np.float32) -> np.int32:
-    # A count is below zero if a newer Python, which knows more letters, took back other features.
-    return f32(f32(1) + f32(max(count, i32(0))) * scale).view(np.int32)
+def _log(count: np.float32, scale: np.float32) -> np.int32:
+    return f32(f32(1) + count * scale).view(np.int32)
 
 
 @step
-def _weigh(rows: Rows, places: Keys, dials: Floats, own: Own, counts: Weights, weights: Weights) -> None:
+def _weigh(rows: Briefs, places: Keys, dials: Floats, own: Own, counts: Briefs, weights: Weights) -> None:
     """Few counts are in a cache. One loop only fetches them, and the next weighs several at once."""
-    both, fetched = rows.reshape(-1).view(np.int64), counts.view(np.int64)
+    both, fetched = rows.reshape(-1).view(np.uint32), counts.view(np.uint32)
     for entry in range(len(places)):
         fetched[entry] = both[places[entry]]
-    ham_scale, spam_scale, frequent = f32(dials[HAM_SCALE]), f32(dials[SPAM_SCALE]), i32(dials[FREQUENT])
+    ham_scale, spam_scale, frequent = f32(dials[HAM_SCALE]), f32(dials[SPAM_SCALE]), f32(dials[FREQUENT])
     for entry in range(len(places)):
-        ham, spam = i32(counts[2 * entry] - own[HAM]), i32(counts[2 * entry + 1] - own[SPAM])
-        flags = (ham > 0) << IN_HAM | (spam > 0) << IN_SPAM | (i32(spam - ham) >= frequent) << MOSTLY_SPAM
+        ham = max(lengthen(counts[2 * entry]) - f32(own[HAM]), f32(0))
+        spam = max(lengthen(counts[2 * entry + 1]) - f32(own[SPAM]), f32(0))
+        flags = (ham > 0) << IN_HAM | (spam > 0) << IN_SPAM | (spam - ham >= frequent) << MOSTLY_SPAM
         weights[entry] = (_log(spam, spam_scale) - _log(ham, ham_scale)) & ~_FLAGS | flags
 
 
 @kernel
-def weigh(rows: Rows, places: Keys, dials: Floats, own: Own) -> Weights:
+def weigh(rows: Briefs, places: Keys, dials: Floats, own: Own) -> Weights:
     """Return the log ratio of the counts at each place, and a stride of padding."""
     weights = np.empty(len(places) + _STRIDE, np.int32)
-    _weigh(rows, places, dials, own, np.empty(2 * len(places), np.int32), weights)
+    _weigh(rows, places, dials, own, np.empty(2 * len(places), np.uint16), weights)
     return weights
 
 
@@ -177,7 +177,7 @@ def correct(
     probabilities: Floats,
     indptr: NDArray[np.int64],
     indices: Keys,
-    rows: Rows,
+    rows: Briefs,
     places: Keys,
     marks: Rows,
     dials: Floats,
@@ -191,7 +191,7 @@ def correct(
     for first in range(0, len(indptr) - 1, families):
         size = max(size, indptr[first + families] - indptr[first])
     # A window of weights stays in the nearest cache, where a whole batch's would push out the counts.
-    counts, weights = np.empty(2 * size, np.int32), np.empty(size + _STRIDE, np.int32)
+    counts, weights = np.empty(2 * size, np.uint16), np.empty(size + _STRIDE, np.int32)
     suspects, found, offset, end = np.empty(len(probabilities), np.int64), 0, 0, 0
     for message in range(len(probabilities)):
         bounds = indptr[message * families : (message + 1) * families + 1]
