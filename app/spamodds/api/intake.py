@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from io import BytesIO, FileIO
+from io import SEEK_END, BytesIO, FileIO
 from tempfile import TemporaryFile
 
 from starlette.requests import ClientDisconnect
@@ -28,7 +28,12 @@ class _Spool:
         self._spills = spills
 
     def write(self, chunk: bytes) -> None:
-        self._memory.write(chunk)
+        if self._memory.tell():
+            self._memory.write(chunk)
+        else:
+            # This shares the chunk's bytes until more are written. Most bodies are one chunk.
+            self._memory = BytesIO(chunk)
+            self._memory.seek(0, SEEK_END)
         if self._spills and (self._file or self._memory.tell() > _UNDECLARED_BYTES):
             self._spill()
 

@@ -4,9 +4,8 @@ This extends uvicorn's internals, which is why uvicorn's version is bounded.
 """
 
 import asyncio
-from collections.abc import Callable
 from itertools import chain
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
@@ -22,12 +21,25 @@ _PIPELINED = 128
 _NOT_HTTP = f"this is not valid HTTP/1, or over {_PIPELINED} requests are pipelined"
 
 
-class _Outlet(NamedTuple):
-    """The transport as a request sees it, with a `close` of our own."""
+class _Outlet:
+    """The transport as one request sees it, with a `close` of our own.
 
-    write: Callable[[bytes], None]
-    is_closing: Callable[[], bool]
-    close: Callable[[], None]
+    uvicorn writes a reply's head and its body apart. They leave together, which saves a packet.
+    """
+
+    __slots__ = ("_head", "_holds_head", "_write", "close", "is_closing")
+
+    def __init__(self, connection: "FramedConnection", has_body: bool) -> None:
+        self._write, self.close = connection.write, connection.hang_up
+        self.is_closing = connection.transport.is_closing
+        self._head, self._holds_head = b"", has_body
+
+    def write(self, data: bytes) -> None:
+        if self._holds_head and not data.startswith(STATUS_LINE[100]):
+            self._head, self._holds_head = data, False
+        else:
+            self._write(self._head, data)
+            self._head = b""
 
 
 def on_the_wire(reply: Reply, last_header: bytes = b"") -> bytes:
@@ -97,7 +109,7 @@ class FramedConnection(HttpToolsProtocol):
         self.expect_100_continue &= self.parser.get_http_version() != "1.0"
         super().on_headers_complete()
         self._in_body, self._head_bytes = True, 0
-        outlet = _Outlet(self._write, self.transport.is_closing, self._hang_up)
+        outlet = _Outlet(self, has_body=self.scope["method"] != "HEAD")
         self.cycle.transport = cast(asyncio.Transport, outlet)
 
     def on_body(self, body: bytes) -> None:
@@ -128,6 +140,17 @@ class FramedConnection(HttpToolsProtocol):
     def is_answered(self) -> bool:
         return self.cycle is None or self.cycle.response_complete
 
+    def write(self, *parts: bytes) -> None:
+        # uvicorn tells only the newest of the pipelined requests that the client has gone.
+        if not self.hung_up and not self.transport.is_closing():
+            self.transport.writelines(parts)
+
+    def hang_up(self) -> None:
+        if self.messages % 2:
+            self._linger()
+        else:
+            self.transport.close()
+
     def _is_listening(self) -> bool:
         return not (self.hung_up or self._fault or self.parser.should_upgrade())
 
@@ -145,11 +168,6 @@ class FramedConnection(HttpToolsProtocol):
         size = len(self.url) + sum(map(len, chain.from_iterable(self.headers)))
         return size > _HEAD_BYTES or len(self.headers) > _HEADERS
 
-    def _write(self, data: bytes) -> None:
-        # uvicorn tells only the newest of the pipelined requests that the client has gone.
-        if not self.hung_up and not self.transport.is_closing():
-            self.transport.write(data)
-
     def _is_discarding(self) -> bool:
         """Whether what still comes belongs to a request that has been refused."""
         return self.hung_up or (self._in_body and self.is_answered())
@@ -163,15 +181,9 @@ class FramedConnection(HttpToolsProtocol):
             reply = refusal(self._fault)
             self.service.meters.error(reply.status)
             if self.is_answered() or not self.cycle.response_started:
-                self._write(on_the_wire(reply, b"connection: close\r\n"))
+                self.write(on_the_wire(reply, b"connection: close\r\n"))
         if not self.hung_up:
             self._linger()
-
-    def _hang_up(self) -> None:
-        if self.messages % 2:
-            self._linger()
-        else:
-            self.transport.close()
 
     def _linger(self) -> None:
         """Read on for a while: closing on unread bytes resets the connection, and can lose the reply."""
