@@ -42,6 +42,13 @@ def test_no_request_waits_for_a_kernel():
     assert "[cache]" not in serving_log
 
 
+def test_no_kernel_makes_the_server_load_scipys_libraries(server):
+    """Numba imports them with its NumPy functions, such as `sum`, even for code that is compiled already."""
+    assert not [
+        one.path for one in psutil.Process(server.process.pid).memory_maps() if "scipy/linalg" in one.path
+    ]
+
+
 def test_a_server_that_had_to_compile_sheds_the_compiler_and_compile_spares_it_that(tmp_path):
     # One small kernel is missing from this copy's cache.
     package = shutil.copytree(Path(spamodds.__file__).parent, tmp_path / "spamodds")

@@ -47,7 +47,11 @@ class Series:
 @kernel
 def count_into(cells: NDArray[np.float64], bounds: NDArray[np.float64], values: NDArray[np.float64]) -> None:
     """`observe` each of the values. A pass for each bound has no branch to mispredict, as a search has."""
-    cells[0] += values.sum()
+    # With `values.sum()`, loading this kernel would import SciPy, which takes 12 MiB.
+    total = 0.0
+    for value in values:
+        total += value
+    cells[0] += total
     below = 0
     for bucket in range(len(bounds)):
         at_most = 0
