@@ -66,6 +66,23 @@ def test_only_bytes_that_have_come_count_and_small_bodies_always_pass(small):
     until(lambda: send_mail(small, 2 * MIB).status == 200)
 
 
+@pytest.mark.parametrize("path", ["/batch", "/batch?threshold=0.5"])
+def test_a_large_reply_counts_until_it_is_read(text_model, path):
+    def status():
+        with connect(server, batch) as connection:
+            return answer(connection).status
+
+    batch = post(b'{"messages": [%b""]}' % (b'"",' * 9999), path)
+    with serving("--model", text_model, "--max-body-bytes", MIB, "--max-pending-bytes", MIB) as server:
+        for reads in (True, False):
+            with connect(server) as slow:
+                # The system's buffers take the first few replies.
+                assert any(slow.sendall(batch) or status() == 503 for _ in range(100))
+                if reads:
+                    until(lambda slow=slow: slow.recv(8 * MIB) and status() == 200)
+            until(lambda: status() == 200)
+
+
 @pytest.mark.parametrize("version", ["1.0", "1.1"])
 def test_a_client_that_sends_everything_before_it_reads_still_gets_its_413(small, version):
     with connect(small, head(40 * MIB, version=version) + bytes(40 * MIB)) as connection:

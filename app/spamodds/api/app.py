@@ -34,9 +34,9 @@ class App:
         self.service = Service(settings, base, _COUNTED, shared_folder)
         self.fastapi = _build_fastapi(self.service)
         self.shortcuts = {
-            (route.method.encode(), route.path.encode()): route for route in _ROUTES if route.never_waits
+            (route.method.encode(), route.path.encode()): route for route in _ROUTES if route.is_quick
         }
-        self._room = Room(settings)
+        self.room = Room(settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -45,7 +45,7 @@ class App:
         started, path, answered = perf_counter(), scope["path"], 500
         try:
             if route := _LEAN.get((scope["method"], path)):
-                answered = await route.answer(self.service, self._room, scope, receive, send)
+                answered = await route.answer(self.service, self.room, scope, receive, send)
             else:
                 answered = await self._pass_on(scope, receive, send)
         finally:

@@ -57,6 +57,10 @@ def refusal(error: SpamoddsError) -> Reply:
 Handler = Callable[[Service, Call], Coroutine[Any, Any, Reply]]
 
 
+def always(_: Call) -> bool:
+    return True
+
+
 class LeanRoute(NamedTuple):
     """`documentation` holds the arguments of FastAPI's `add_api_route`."""
 
@@ -65,8 +69,8 @@ class LeanRoute(NamedTuple):
     documentation: dict[str, Any]
     needs_token: bool = False
     method: Literal["GET", "POST"] = "POST"
-    never_waits: bool = False
-    """Whether the handler runs straight through, given a small body and no query."""
+    is_quick: Callable[[Call], bool] | None = None
+    """Whether the handler will run straight through, given a small body and no query."""
 
     async def answer(self, service: Service, room: Room, scope: Scope, receive: Receive, send: Send) -> int:
         """Send the reply, and return its status."""
@@ -90,8 +94,10 @@ class LeanRoute(NamedTuple):
             if seat:
                 seat.leave()
 
-    def answer_at_once(self, service: Service, call: Call) -> Reply:
-        """Run a handler that never waits, without the cost of a task."""
+    def answer_at_once(self, service: Service, call: Call) -> Reply | None:
+        """Run the handler without the cost of a task, unless it may have to wait."""
+        if not (self.is_quick and self.is_quick(call)):
+            return None
         self._admit(service, call)
         try:
             self.handler(service, call).send(None)

@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 from msgspec import json
 
 from spamodds.api import openapi
-from spamodds.api.lean import Call, Handler, LeanRoute, Reply, shown
+from spamodds.api.lean import Call, Handler, LeanRoute, Reply, always, shown
 from spamodds.api.statuses import UnsupportedBodyError
 from spamodds.errors import InputError
 from spamodds.mail_servers import tagging
@@ -113,5 +113,5 @@ ROUTES = [
     _route(checkv2),
     _route(learnspam, needs_token=True),
     _route(learnham, needs_token=True),
-    LeanRoute("/ping", ping, {"response_class": PlainTextResponse, **_TAGS}, method="GET", never_waits=True),
+    LeanRoute("/ping", ping, {"response_class": PlainTextResponse, **_TAGS}, method="GET", is_quick=always),
 ]

@@ -8,7 +8,7 @@ from msgspec import Struct, json
 
 from spamodds.api import openapi
 from spamodds.api.bodies import may_hold_objects, read_batch, read_message
-from spamodds.api.lean import Call, LeanRoute, Reply
+from spamodds.api.lean import Call, LeanRoute, Reply, always
 from spamodds.api.results import Results, render
 from spamodds.classifier import Classifier
 from spamodds.errors import InputError
@@ -90,6 +90,10 @@ async def batch(service: Service, call: Call) -> Reply:
     return Reply(body)
 
 
+def _holds_only_texts(call: Call) -> bool:
+    return not may_hold_objects(call.body)
+
+
 def _judge_batch(classifier: Classifier, call: Call, max_batch: int) -> tuple[Verdicts, bytes]:
     contents, threshold = read_batch(call, max_batch), _threshold(call)
     step = max(len(contents) * _SLICE_BYTES // len(call.body), 1)
@@ -108,11 +112,16 @@ def _joined(parts: list[Verdicts]) -> Verdicts:
 
 ROUTES = [
     LeanRoute(
-        "/predict", predict, openapi.describe(openapi.MESSAGE, Verdict, openapi.THRESHOLD), never_waits=True
+        "/predict", predict, openapi.describe(openapi.MESSAGE, Verdict, openapi.THRESHOLD), is_quick=always
     ),
     LeanRoute(
-        "/predict_proba", predict_proba, openapi.describe(openapi.MESSAGE, Probabilities), never_waits=True
+        "/predict_proba", predict_proba, openapi.describe(openapi.MESSAGE, Probabilities), is_quick=always
     ),
-    LeanRoute("/batch", batch, openapi.describe(openapi.BATCH, Results, openapi.THRESHOLD)),
+    LeanRoute(
+        "/batch",
+        batch,
+        openapi.describe(openapi.BATCH, Results, openapi.THRESHOLD),
+        is_quick=_holds_only_texts,
+    ),
     LeanRoute("/explain", explain, openapi.describe(openapi.MESSAGE, Explanation, openapi.THRESHOLD)),
 ]

@@ -9,7 +9,7 @@ from prometheus_client.exposition import choose_encoder
 from pydantic import BaseModel
 
 from spamodds.api import openapi
-from spamodds.api.lean import Call, LeanRoute, Reply, shown
+from spamodds.api.lean import Call, LeanRoute, Reply, always, shown
 from spamodds.feedback import Summary
 from spamodds.model import Card
 from spamodds.service import Service
@@ -74,7 +74,7 @@ def _as_json(metrics: Iterable[Metric]) -> dict[str, Any]:
 _TEXT_FORMS: openapi.Json = {"content": {"text/plain": {}, "application/openmetrics-text": {}}}
 
 ROUTES = [
-    LeanRoute("/health", health, {"responses": openapi.success(Health)}, method="GET", never_waits=True),
+    LeanRoute("/health", health, {"responses": openapi.success(Health)}, method="GET", is_quick=always),
     LeanRoute("/model", model, {"response_model": Cards}, method="GET"),
     LeanRoute("/metrics", metrics, {"responses": {200: _TEXT_FORMS}}, method="GET"),
 ]

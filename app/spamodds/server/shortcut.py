@@ -9,8 +9,9 @@ from time import perf_counter
 from typing import Any, cast
 
 from spamodds.api import App
-from spamodds.api.lean import Call, LeanRoute
-from spamodds.api.room import FREE_BYTES
+from spamodds.api.lean import Call, LeanRoute, Reply, refusal
+from spamodds.api.room import FREE_BYTES, Seat
+from spamodds.errors import BusyError
 from spamodds.server.bounds import BoundedConnection
 from spamodds.server.framing import on_the_wire
 
@@ -18,11 +19,22 @@ from spamodds.server.framing import on_the_wire
 class Connection(BoundedConnection):
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._shortcuts = cast(App, self.app).shortcuts
+        app = cast(App, self.app)
+        self._shortcuts, self._room = app.shortcuts, app.room
         self._most = min(FREE_BYTES, self.service.settings.max_body_bytes)
         self._route: LeanRoute | None = None
         """Set while a request is held back from uvicorn."""
         self._body = b""
+        self._seat: Seat | None = None
+        """Set while a large reply waits for the client to read it."""
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._leave_seat()
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._leave_seat()
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
@@ -69,13 +81,32 @@ class Connection(BoundedConnection):
             reply = route.answer_at_once(self.service, Call(self.headers, b"", self._body))
         except Exception:
             return False
+        if reply is None:
+            return False
+        if len(reply.body) > FREE_BYTES:
+            reply = self._seated(reply)
         if self.parser.should_keep_alive():
             self.transport.write(on_the_wire(reply))
         else:
             self.transport.write(on_the_wire(reply, b"connection: close\r\n"))
             self.transport.close()
+        if self._seat and not self.flow.write_paused:
+            self._leave_seat()
         self.service.meters.request(route.path, reply.status, perf_counter() - started)
         return True
+
+    def _seated(self, reply: Reply) -> Reply:
+        try:
+            self._seat = Seat(self._room)
+            self._seat.hold(len(reply.body))
+        except BusyError as error:
+            return refusal(error)
+        return reply
+
+    def _leave_seat(self) -> None:
+        if self._seat:
+            self._seat.leave()
+            self._seat = None
 
     def _hand_over(self) -> None:
         body, self._route, self._body = self._body, None, b""
