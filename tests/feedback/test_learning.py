@@ -95,15 +95,12 @@ def test_spam_reports_alone_raise_no_false_alarms(base, ham_reports):
     assert after - before < 0.005 * len(ham)
 
 
-def test_familiar_wording_raises_a_probability_but_not_past_a_half(base):
-    spam, unseen = site_texts(3000)[1::2], [text for text, _ in site_texts(100, seed=1)]
+def test_spam_reports_alone_leave_unrelated_messages_as_they_were(base):
+    unseen = [text for text, _ in site_texts(100, seed=1)]
     learner = Learner(base)
-    learner.learn_many(spam[:500])
+    learner.learn_many(site_texts(1000)[1::2])
     before, after = (one.predict_many(unseen).probabilities for one in (base, learner))
-    assert (after > before).mean() > 0.9 and after.max() < 0.5
-    # More reports come to hold nearly any pair once, which is no sign of spam.
-    learner.learn_many(spam[500:])
-    assert learner.predict_many(unseen).probabilities.mean() < after.mean()
+    assert after == pytest.approx(before)
 
 
 @KINDS

@@ -42,10 +42,7 @@ def corrected(layer, given, message):
     if np.mean(pairs[:, int(alike > 0)] > 0) >= 0.75:
         log_odds += dials[dial.PULL] * alike * max(logit(0.999) - np.sign(alike) * log_odds, 0)
 
-    probability, familiar = expit(log_odds), np.mean(pairs[:, 1] - pairs[:, 0] >= dials[dial.FREQUENT])
-    if probability >= 0.5:
-        return probability
-    return expit(logit(2 * probability) + dials[dial.LIFT] * familiar) / 2
+    return expit(log_odds)
 
 
 @pytest.mark.parametrize("form", [str, site_mail])

@@ -33,13 +33,6 @@ ALONE = 2500
 """The log odds below fade, since the calibration does not know of them. From here on they add nothing."""
 _PULL_AT_FIRST, _PULL_AT_LAST = 0.9, 0.4
 """The share of the way to its label that a copy of a report goes, before the counts are trusted and after."""
-_LIFT = 4.0
-"""Until then, the most log odds that wording gains for being familiar from spam.
-
-Counts of one label do not know which features the other label has too, so this never makes spam the likelier.
-"""
-_FAMILIAR_ONE_IN = 500
-"""A familiar word pair is in one of this many spam reports. Enough of them would hold every pair once."""
 
 
 class Layer:
@@ -89,16 +82,14 @@ class Layer:
         ham, spam = (amount + UNIT for amount in self.amounts)
         # Smoothing is shared out as the amounts are, so that a feature never seen has no weight.
         scales = [(ham + spam) / (2 * _ALPHA * UNIT * amount) for amount in (ham, spam)]
-        frequent = UNIT * max(self.reports[SPAM] / _FAMILIAR_ONE_IN, 1)
         calibration = self.calibration
         # A user's few reports stand against all that the site has learned, so it takes more of them.
         fewer = min(map(mul, self.reports, calibration.believed)) / (1 if self.owner == SITE else 2)
         trust, replaced = (fewer**2 / (fewer**2 + half**2) for half in (_HALF_TRUSTED, _HALF_REPLACING))
         left = max(1 - (fewer / ALONE) ** 2, 0)
         shares = [left * (1 - replaced), left * replaced, trust]
-        lift, pull = _LIFT * max(1 - 2 * trust, 0), _PULL_AT_FIRST + trust * (_PULL_AT_LAST - _PULL_AT_FIRST)
-        weighing = [*scales, frequent, self.kind == "email"]
-        self.dials = np.array([*weighing, *shares, lift, pull, *calibration.coefficients])
+        pull = _PULL_AT_FIRST + trust * (_PULL_AT_LAST - _PULL_AT_FIRST)
+        self.dials = np.array([*scales, self.kind == "email", *shares, pull, *calibration.coefficients])
         self.stands_alone = not self.dials[STANDING]
 
     def weigh(self, features: Matrix, own: Own = (0, 0)) -> Weights:

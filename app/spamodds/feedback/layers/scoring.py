@@ -15,7 +15,7 @@ from spamodds.feedback.layers.tables import Briefs, Keys, Rows, lengthen
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
 
-HAM_SCALE, SPAM_SCALE, FREQUENT, IS_MAIL, STANDING, REPLACED, TRUST, LIFT, PULL, INTERCEPT, SLOPES = range(11)
+HAM_SCALE, SPAM_SCALE, IS_MAIL, STANDING, REPLACED, TRUST, PULL, INTERCEPT, SLOPES = range(9)
 """The places in a layer's dials. One slope for each family ends them."""
 
 Weights = NDArray[np.int32]
@@ -23,9 +23,9 @@ Own = tuple[int, int]
 """A reported message's own part of the ham and spam counts, which is left out."""
 WEIGHT_UNIT = math.log(2) / 2**23
 """A float32's bits, read as a whole number, are its logarithm in this unit, give or take 0.06."""
-IN_HAM, IN_SPAM, MOSTLY_SPAM = range(3)
+IN_HAM, IN_SPAM = range(2)
 """The lowest bits of a weight are worth next to nothing, and say where the feature was seen."""
-_FLAGS = 0b111
+_FLAGS = 0b11
 
 REPORTED = 0.999
 """A message that was reported has its label with at least this probability."""
@@ -57,11 +57,11 @@ def _weigh(rows: Briefs, places: Keys, dials: Floats, own: Own, counts: Briefs, 
     both, fetched = rows.reshape(-1).view(np.uint32), counts.view(np.uint32)
     for entry in range(len(places)):
         fetched[entry] = both[places[entry]]
-    ham_scale, spam_scale, frequent = f32(dials[HAM_SCALE]), f32(dials[SPAM_SCALE]), f32(dials[FREQUENT])
+    ham_scale, spam_scale = f32(dials[HAM_SCALE]), f32(dials[SPAM_SCALE])
     for entry in range(len(places)):
         ham = max(lengthen(counts[2 * entry]) - f32(own[HAM]), f32(0))
         spam = max(lengthen(counts[2 * entry + 1]) - f32(own[SPAM]), f32(0))
-        flags = (ham > 0) << IN_HAM | (spam > 0) << IN_SPAM | (spam - ham >= frequent) << MOSTLY_SPAM
+        flags = (ham > 0) << IN_HAM | (spam > 0) << IN_SPAM
         weights[entry] = (_log(spam, spam_scale) - _log(ham, ham_scale)) & ~_FLAGS | flags
 
 
@@ -104,16 +104,15 @@ def add_up(indptr: NDArray[np.int64], weights: Weights, dials: Floats) -> Floats
 
 
 @step
-def _flagged(weights: Weights, start: u64, count: u64) -> tuple[np.int32, np.int32, np.int32]:
+def _flagged(weights: Weights, start: u64, count: u64) -> tuple[np.int32, np.int32]:
     """How many of a row's features have each flag."""
-    in_ham = in_spam = mostly_spam = i32(0)
+    in_ham = in_spam = i32(0)
     for entry in range(_whole_strides(count)):
         weight = weights[start + entry]
         weight = weight if entry < count else i32(0)
         in_ham = i32(in_ham + (weight >> IN_HAM & 1))
         in_spam = i32(in_spam + (weight >> IN_SPAM & 1))
-        mostly_spam = i32(mostly_spam + (weight >> MOSTLY_SPAM & 1))
-    return in_ham, in_spam, mostly_spam
+    return in_ham, in_spam
 
 
 @step
@@ -139,13 +138,6 @@ def _sigmoid(log_odds: float) -> float:
 
 
 @step
-def _lift(probability: float, log_odds: float) -> float:
-    """Raise a probability by `log_odds` while it is small, and by ever less as it nears a half."""
-    gain = math.exp(log_odds)
-    return probability * gain / (1 + 2 * probability * (gain - 1)) if probability < 1 / 2 else probability
-
-
-@step
 def _correct(
     given: float,
     bounds: NDArray[np.int64],
@@ -160,15 +152,13 @@ def _correct(
     log_odds = _blend(given, bounds, weights, offset, dials)
     probability, suspect = _sigmoid(log_odds), False
     pairs = indices[bounds[WORDING] : bounds[WORDING + 1]]
-    in_ham, in_spam, familiar = _flagged(weights, u64(bounds[WORDING] - offset), u64(len(pairs)))
-    to_ham = ((probability > ends[HAM]) | (dials[LIFT] > 0)) & (in_ham >= SHARED * len(pairs))
+    in_ham, in_spam = _flagged(weights, u64(bounds[WORDING] - offset), u64(len(pairs)))
+    to_ham = (probability > ends[HAM]) & (in_ham >= SHARED * len(pairs))
     to_spam = (probability < ends[SPAM]) & (in_spam >= SHARED * len(pairs))
     if to_ham | to_spam:
         alike, suspect = compare(marks, pairs)
         way = to_spam * max(SURE - log_odds, 0) if alike > 0 else to_ham * max(SURE + log_odds, 0)
         probability = _sigmoid(log_odds + dials[PULL] * alike * way)
-    if dials[LIFT] and familiar:
-        probability = _lift(probability, dials[LIFT] * int(familiar) / len(pairs))
     return probability, suspect
 
 
