@@ -20,9 +20,8 @@ from spamodds_training.interrupts import ctrl_c_put_off, on_ctrl_c
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_CALLS_PER_WORKER = 3
-"""Enough that no worker runs dry while this process makes a call itself."""
-_HELD_PER_WORKER = 12
+_CALLS_PER_WORKER, _LEAST_QUEUED = 4, 20
+"""Enough that no worker runs dry while this process makes a call itself, or trims the sample."""
 _IDLE_SECONDS = 300
 """A worker whose parent was killed ends after this long."""
 _PIPE_BYTES = 1 << 20
@@ -33,13 +32,14 @@ def in_processes(
 ) -> Iterator[tuple[_Item, _Result]]:
     """While the workers are starting or have enough to do, a call is made here, which spares sending it."""
     pending: deque[tuple[_Item, Future[_Result]]] = deque()
+    queued = max(size * _CALLS_PER_WORKER, _LEAST_QUEUED)
     try:
         with closing(_Pool(size, work.__module__)) as pool:
             for item, given in calls:
-                is_busy = sum(not result.done() for _, result in pending) >= size * _CALLS_PER_WORKER
+                is_busy = sum(not result.done() for _, result in pending) >= queued
                 start = pool.submit if pool.is_ready() and not is_busy else _call_here
                 pending.append((item, start(work, *given)))
-                while pending and (pending[0][1].done() or len(pending) > size * _HELD_PER_WORKER):
+                while pending and (pending[0][1].done() or len(pending) > 3 * queued):
                     first, result = pending.popleft()
                     yield first, result.result()
             yield from ((item, result.result()) for item, result in pending)
