@@ -1,4 +1,6 @@
+import errno
 import mailbox
+import os
 from io import BytesIO
 from pathlib import Path
 
@@ -6,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spamodds.errors import InputError
 from spamodds.message import mailboxes
 from spamodds.message.mailboxes import split_mails
 
@@ -134,6 +137,26 @@ def test_unreadable_files_are_named_and_the_others_are_read(tmp_path):
     absent, packed = map(str, failures)
     assert "absent: cannot be read (No such file" in absent
     assert "March.txt.gz: is compressed" in packed
+
+
+def test_unreadable_folders_and_links_are_named_and_the_walk_goes_on(tmp_path, monkeypatch):
+    write(tmp_path, "a/1", "b/1", "d/1")
+    (tmp_path / "c").symlink_to("c")
+    scandir = os.scandir
+
+    def locked(folder):  # no mode would stop root
+        if Path(folder).name == "b":
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", locked)
+    failures = []
+    assert [Path(name).parent.name for name, _ in mailboxes.read_mails(tmp_path, failures)] == ["a", "d"]
+    assert [str(failure).partition(": cannot be read")[0] for failure in failures] == [
+        str(tmp_path / name) for name in "bc"
+    ]
+    with pytest.raises(InputError, match="Permission denied"):
+        list(mailboxes.find_mail_files(tmp_path))
 
 
 @pytest.mark.parametrize("line", [b"From Mon 5 May at 9:30 until late", b"From 9-5"])

@@ -10,6 +10,11 @@ from typing import BinaryIO
 
 from spamodds.errors import InputError
 
+_OnFailure = Callable[[InputError], None]
+
+_is_folder = os.path.isdir
+"""`Path.is_dir` raises where it may not look. Opening the path will name that failure."""
+
 _BLOCK = 1 << 16
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _MAILDIR_PARTS = frozenset({"cur", "new", "tmp"})
@@ -46,9 +51,9 @@ _STATUS_WITHIN = 400
 def read_mails(path: Path, failures: list[InputError]) -> Iterator[tuple[str, bytes]]:
     """The source name and bytes of each mail in a file, a folder, a Maildir or an mbox.
 
-    A file that cannot be read is added to `failures`, and the others are still read.
+    A file or folder that cannot be read is added to `failures`, and the others are still read.
     """
-    for file in find_mail_files(path):
+    for file in find_mail_files(path, failures.append):
         try:
             yield from read_mail_file(file, file)
         except InputError as error:
@@ -66,15 +71,13 @@ def split_mails(stream: BinaryIO, name: str) -> Iterator[tuple[str, bytes]]:
         raise unreadable(name, error) from error
 
 
-def find_mail_files(path: Path) -> Iterator[str]:
+def _raise(error: InputError) -> None:
+    raise error
+
+
+def find_mail_files(path: Path, on_failure: _OnFailure = _raise) -> Iterator[str]:
     """The file itself, or the files below a folder that may hold mail, in natural order."""
-    try:
-        if path.is_dir():
-            yield from _walk(str(path), frozenset())
-        else:
-            yield str(path)
-    except OSError as error:
-        raise unreadable(error.filename, error) from error
+    return _walk(str(path), frozenset(), on_failure) if _is_folder(path) else iter([str(path)])
 
 
 def read_mail_file(file: str, name: str) -> Iterator[tuple[str, bytes]]:
@@ -106,28 +109,37 @@ def unreadable(name: str, error: OSError) -> InputError:
     return InputError(f"{name}: cannot be read ({error.strerror}); check the path and its permissions")
 
 
-def _walk(folder: str, ancestors: frozenset[str]) -> Iterator[str]:
+def _walk(folder: str, ancestors: frozenset[str], on_failure: _OnFailure) -> Iterator[str]:
     real = os.path.realpath(folder)
     if real in ancestors:
         return
-    with os.scandir(folder) as listing:
-        entries = sorted(listing, key=attrgetter("name"))
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=attrgetter("name"))
+    except OSError as error:
+        on_failure(unreadable(folder, error))
+        return
     entries.sort(key=lambda entry: natural_order(entry.name))
     in_maildir = _is_maildir(folder)
     for entry in entries:
         name = entry.name
         wanted = not (_NOT_MAIL.match(name) or name.endswith(_NOT_MAIL_ENDINGS))
-        if entry.is_file():
-            # A Maildir keeps only its bookkeeping beside cur/ and new/.
-            if wanted and not in_maildir:
-                yield entry.path
-        elif entry.is_dir() and not (in_maildir and name == "tmp") and (wanted or _is_maildir(entry.path)):
-            yield from _walk(entry.path, ancestors | {real})
+        try:
+            is_file, is_folder = entry.is_file(), entry.is_dir()
+        except OSError as error:  # a link that cannot be followed
+            if wanted:
+                on_failure(unreadable(entry.path, error))
+            continue
+        # A Maildir keeps only its bookkeeping beside cur/ and new/.
+        if is_file and wanted and not in_maildir:
+            yield entry.path
+        elif is_folder and not (in_maildir and name == "tmp") and (wanted or _is_maildir(entry.path)):
+            yield from _walk(entry.path, ancestors | {real}, on_failure)
 
 
 def _is_maildir(folder: str) -> bool:
     # Two of the three will do, since copying often drops an empty one.
-    return sum(Path(folder, part).is_dir() for part in _MAILDIR_PARTS) >= 2
+    return sum(_is_folder(Path(folder, part)) for part in _MAILDIR_PARTS) >= 2
 
 
 def _split(read: Callable[[], bytes], name: str) -> Iterator[tuple[str, bytes]]:
