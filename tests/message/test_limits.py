@@ -87,3 +87,13 @@ def test_compose_reads_like_a_plain_mail():
     assert (message.subject, message.text) == ("Pay", "Go to www.example.com.")
     assert message.links == [Link("www.example.com", "")]
     assert message.headers == [("from", "Ada <ada@example.com>")]
+
+
+@pytest.mark.parametrize(
+    "header", [b"Content-Type: message/rfc822\nFrom a\n", b"Content-Type: multipart/mixed; boundary=#\n--#\n"]
+)
+def test_headers_without_a_blank_line_are_not_searched_to_the_end_again_and_again(header):
+    assert "Content-Type" not in parse(numbered(header, 5) + PITCH).text
+    text = parse(numbered(header, 1_000) + PITCH).text
+    assert text.count("Content-Type") > 900
+    assert text.endswith("claim your prize")

@@ -101,3 +101,16 @@ def test_charset_labels(label, codec, text):
 @given(st.lists(mail_like | st.just(b"a" * 200_000), max_size=5))
 def test_a_batch_reads_as_its_mails_do_alone(raws):
     assert parse_all(raws) == list(map(parse, raws))
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        b" (charset=koi8-r); charset=utf-8",
+        b"; format=fixed (charset=koi8-r); charset=utf-8",
+        b"; charset=utf-8 charset=koi8-r",
+        b"; format=fixed charset=utf-8 charset=koi8-r",
+    ],
+)
+def test_the_first_parameter_outside_a_comment_counts(parameters):
+    assert parse(b"Content-Type: text/plain%b\n\ncaf\xc3\xa9" % parameters).text == "café"

@@ -3,7 +3,8 @@
 from array import array
 from bisect import bisect_left, insort
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spamodds.compiled import kernel, step
 from spamodds.message.spans import find
@@ -15,7 +16,7 @@ _LF, _CR, _SPACE, _DASH = b"\n\r -"
 _MIXER = 0x100000001B3
 
 
-class Multipart(NamedTuple):
+class Multipart(Struct, gc=False):
     key: int
     type: str
     choice: int
@@ -29,6 +30,8 @@ class OpenMultiparts:
         self._raw = raw
         self._sorted_keys = array("q")
         self.stack: list[Multipart] = []
+        self.reread = 0
+        """Bytes that were scanned as part of a header, and turned out to lie past its end."""
 
     def open(self, boundary: bytes, content_type: str, choice: int) -> int:
         key = _boundary_key(boundary)

@@ -17,6 +17,8 @@ MAX_FACTS = 200
 
 MAX_PARTS = 25_000
 """MIME parts in a mail, at any depth."""
+MAX_REREADS = 8
+"""Times the length of a mail. A header that lacks its blank line is searched far past its end."""
 MAX_ENCODED_DEPTH = 4
 """Forwarded mails inside one another that each need a decoded copy."""
 

@@ -3,11 +3,12 @@
 import codecs
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from spamodds.message.boundaries import BLANK_LINE, END, LAST_PART, NEXT_PART, Multipart, OpenMultiparts
 from spamodds.message.fields import Fields, read_header
-from spamodds.message.limits import MAX_ENCODED_DEPTH, MAX_PARTS
+from spamodds.message.limits import MAX_ENCODED_DEPTH, MAX_PARTS, MAX_REREADS
 from spamodds.message.parameters import ContentType, first_word, read_content_type
 from spamodds.message.transfer import DECODERS, undo_transfer
 
@@ -16,8 +17,7 @@ _FORWARDED = ("message/rfc822", "message/global")
 _FRAGMENT = "message/partial"
 
 
-@dataclass(slots=True)
-class Part:
+class Part(Struct, gc=False):
     fields: Fields
     declared: ContentType
     type: str
@@ -52,7 +52,7 @@ def _split_mail(raw: bytes, parts: list[Part], depth_left: int) -> None:
     part = _read_part(raw, 0, multiparts, None)
     while True:
         parts.append(part)
-        if len(parts) >= MAX_PARTS:
+        if len(parts) >= MAX_PARTS or multiparts.reread > MAX_REREADS * len(raw):
             part.type, part.encoding, part.choice, part.end = "text/plain", "", 0, len(raw)
             return
         # Later fragments of a mail start anywhere, often within an attachment.
@@ -100,7 +100,9 @@ def _read_part(raw: bytes, start: int, multiparts: OpenMultiparts, parent: Multi
     fields, body = read_header(raw, header, end, found == BLANK_LINE)
     if body < 0:
         body = start
-    elif body == end and found == BLANK_LINE:
+    elif body < end:
+        multiparts.reread += end - body
+    elif found == BLANK_LINE:
         body = after
     declared, encoding = read_content_type(fields.type), first_word(fields.encoding)
     part = Part(fields, declared, declared.media_type or "text/plain", encoding, not parent, raw, body, body)

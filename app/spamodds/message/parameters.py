@@ -2,13 +2,17 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
+
+from msgspec import Struct
 
 _MEDIA_TYPE = re.compile(r'[ \t"]*([\w.+-]{1,40}) ?/ ?([\w.+-]{1,80})', re.ASCII)
 _TOKEN = re.compile(r"[\w.:-]{1,40}", re.ASCII)
 _COMMENT = re.compile(r"\([^()]*+\)")
-_PARAMETER = re.compile(r"""(?<![\w*-])([\w*-]{1,40}+)[ \t]*+=[ \t]*+(?:"((?:[^"\\]++|\\.)*+)"?|([^;]*))""")
+# A comment is matched too, with no name, so that nothing in it passes for a parameter.
+_PARAMETER = re.compile(
+    rf"""(?<![\w*-])([\w*-]{{1,40}}+)[ \t]*+=[ \t]*+(?:"((?:[^"\\]++|\\.)*+)"?|([^;]*))|{_COMMENT.pattern}"""
+)
 _NEXT_PARAMETER = re.compile(r" (?:[\w*-]++=|\().*")
 _QUOTED_PAIR = re.compile(r'\\(["\\])')
 
@@ -16,7 +20,7 @@ RawName = tuple[str, str]
 """A file name that is not yet decoded, and its own charset label, if it has one."""
 
 
-class ContentType(NamedTuple):
+class ContentType(Struct, frozen=True):
     media_type: str
     charset: str
     boundary: bytes
@@ -65,8 +69,9 @@ def _read_parameters(value: str) -> tuple[dict[str, str], dict[str, str]]:
             quoted = _QUOTED_PAIR.sub(r"\1", quoted)
         elif " " in bare and (rest := _NEXT_PARAMETER.search(bare)):
             # The semicolon is missing, or a comment follows.
-            bare = bare[: rest.start()]
-            parameters = {key.lower(): a or b for key, a, b in _PARAMETER.findall(rest[0])} | parameters
+            parameters.setdefault(name.lower(), bare[: rest.start()].strip())
+            for later, later_quoted, later_bare in _PARAMETER.findall(rest[0]):
+                parameters.setdefault(later.lower(), later_quoted or later_bare)
         parameters.setdefault(name.lower(), quoted or bare.strip())
     labels: dict[str, str] = {}
     if "*" in value:
