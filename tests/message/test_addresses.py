@@ -5,7 +5,7 @@ import re
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from spamodds.message import compose
+from spamodds.message import Link, compose, parse
 from spamodds.message.limits import MAX_VALUE
 
 REST = r"""[^\s<>"\]\[{}|^`。、]*"""
@@ -45,3 +45,8 @@ def without_punctuation(address):
 @example("(see http://[::1]:80/a_(b)), or a.com/b,www.c.de。" + "a" * 120 + ".org/" + "é" * 3000)
 def test_the_kernel_finds_what_the_specification_does(text):
     assert [link.target for link in compose(text).links] == addresses(text)
+
+
+def test_an_address_shown_by_an_anchor_that_leads_nowhere_is_a_link():
+    links = parse(b'Content-Type: text/html\n\n<a href="">www.example.com</a>').links
+    assert links == [Link("www.example.com", "")]

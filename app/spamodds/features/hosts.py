@@ -6,7 +6,8 @@ would be more exact, but each update of it would move the answers of stored mode
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _SECOND_LEVELS = frozenset("ac co com edu go gob gouv gov ne net nhs or org".split())
 _FREE_MAIL = frozenset(
@@ -37,7 +38,7 @@ _RESOLD_COUNTRIES = frozenset({"cc", "cf", "ga", "gq", "ml", "pw", "su", "tk", "
 _CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{5}")
 
 
-class Host(NamedTuple):
+class Host(Struct, frozen=True):
     name: str
     """The label that was registered: `example` of `mail.example.co.uk`."""
     sort: str

@@ -40,7 +40,7 @@ def _headers(message: Message) -> str:
 
 
 def _links(message: Message) -> str:
-    return "\n".join([target[:_LINK_START] for target, _ in message.links])
+    return "\n".join([link.target[:_LINK_START] for link in message.links])
 
 
 def _attachments(message: Message) -> str:

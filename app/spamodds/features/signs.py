@@ -32,7 +32,7 @@ def read_signs(message: Message) -> str:
 
 
 def read_link_hosts(message: Message) -> str:
-    return " ".join([link[3] for target, _ in _outer_links(message) if (link := _LINK.match(target))])
+    return " ".join([found[3] for link in _outer_links(message) if (found := _LINK.match(link.target))])
 
 
 def _read_address(value: str) -> tuple[str, str, Host | None]:
@@ -77,10 +77,10 @@ def _header_signs(mailbox: str, sender: Host, headers: dict[str, str], message: 
 
 def _link_signs(sender: Host | None, message: Message) -> Iterator[str]:
     names, schemes = set(), set()
-    for target, shown in _outer_links(message):
-        if not (link := _LINK.match(target)):
+    for link in _outer_links(message):
+        if not (found := _LINK.match(link.target)):
             continue
-        scheme, user, name = link.groups()
+        scheme, user, name = found.groups()
         host = read_host(name.lower())
         schemes.add(scheme and scheme.lower())
         if host.name not in names:
@@ -88,7 +88,7 @@ def _link_signs(sender: Host | None, message: Message) -> Iterator[str]:
             yield f"link-to-{host.sort}"
         if user:
             yield "link-hides-behind-user-name"
-        claim = "." in shown and _SHOWN_HOST.match(shown)
+        claim = "." in link.shown and _SHOWN_HOST.match(link.shown)
         if claim and read_host(claim[1].lower()).name != host.name:
             yield "link-shows-another-host"
     if names and sender and not sender.is_free_mail:

@@ -1,8 +1,7 @@
 """A header block as names and raw values. A raw value is unfolded, and has one character for each byte."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from spamodds.compiled import kernel, step
@@ -34,8 +33,7 @@ _ESCAPE = 0x1B
 _LF, _TAB, _SPACE, _COLON, _SLASH, _EQUALS, _QUERY, _TILDE = b"\n\t :/=?~"
 
 
-@dataclass(slots=True)
-class Fields:
+class Fields(Struct, gc=False):
     names: list[str]
     """In lower case."""
     values: list[str]

@@ -2,7 +2,6 @@
 
 from functools import partial
 from itertools import chain
-from operator import itemgetter
 from typing import TypeVar
 
 from spamodds.message.addresses import find_addresses
@@ -13,7 +12,6 @@ from spamodds.message.unicode import clean_within, single_spaced
 _Item = TypeVar("_Item")
 # A third of the cost of calling the class, and a newsletter has dozens of links.
 _new_link = partial(tuple.__new__, Link)
-_target = itemgetter(0)
 
 
 def collect_links(named: list[tuple[str, str]], text: str) -> list[Link]:
@@ -21,18 +19,19 @@ def collect_links(named: list[tuple[str, str]], text: str) -> list[Link]:
     bare = find_addresses(text)
     if not named:
         return [_new_link((target, "")) for target in _ends(bare)] if bare else []
-    pairs: dict[tuple[str, str], None] = {}
+    links: dict[Link, None] = {}
     for target, shown in named if len(named) <= MAX_LINKS else _ends(list(dict.fromkeys(named))):
         # Rendered text is single-spaced already, unless cleaning changes it.
         if len(target) > MAX_VALUE or not target.isascii():
             target = single_spaced(clean_within(target, MAX_VALUE))
         if len(shown) > MAX_LABEL or not shown.isascii():
             shown = single_spaced(clean_within(shown, MAX_LABEL))
-        pairs[target.replace(" ", ""), shown.strip()] = None
+        if target := target.replace(" ", ""):
+            links[_new_link((target, shown.strip()))] = None
     if bare:
-        covered = set(chain.from_iterable(pairs))
-        pairs |= {(target, ""): None for target in bare if target not in covered}
-    return _ends(list(map(_new_link, filter(_target, pairs))))
+        covered = set(chain.from_iterable(links))
+        links |= {_new_link((target, "")): None for target in bare if target not in covered}
+    return _ends(list(links))
 
 
 def _ends(items: list[_Item]) -> list[_Item]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
 from turbohtml import Document, Html, IncrementalParser, parse
 
 from spamodds.message.html.markup import count_tags, tokenize
@@ -26,7 +27,7 @@ _TAG = re.compile(r"<[a-zA-Z/!][^<>]*+>?")
 _HREF = re.compile(r"""=(?<=(?i:href)=)["']?([^\s"'<>]+)""")
 
 
-class Page(NamedTuple):
+class Page(Struct, gc=False):
     text: str
     hidden: str
     links: list[tuple[str, str]]
@@ -54,7 +55,7 @@ class HtmlReader:
         if not self._is_spent():
             return page
         rest = _skim(slices)
-        return page._replace(text=f"{page.text} {rest.text}", links=page.links + rest.links)
+        return replace(page, text=f"{page.text} {rest.text}", links=page.links + rest.links)
 
     def _read_document(self, source: str, tags: int) -> Page:
         document = _parse(source, tags)
