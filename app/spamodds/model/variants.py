@@ -53,23 +53,23 @@ def smoothing(rule: Rule, outcomes: int) -> tuple[float, float]:
     return total * (rule.p or 1 / max(outcomes, 1)), total
 
 
-def _log_ratio(pairs: NDArray[Any]) -> Floats:
-    ratio: Floats = np.log(pairs[..., SPAM] / pairs[..., HAM])
+def _log_ratio(pairs: NDArray[Any], added: float = 0) -> Floats:
+    ratio: Floats = np.log((pairs[..., SPAM] + added) / (pairs[..., HAM] + added))
     return ratio
 
 
 def _multinomial(features: Integers, times: Integers, messages: Integers, rule: Rule) -> tuple[float, Floats]:
     """Each class draws its features from one urn."""
     added, total = smoothing(rule, int(times.sum()))
-    return 0.0, _log_ratio(features + added) - _log_ratio(times @ features + max(total, added))
+    return 0.0, _log_ratio(features, added) - _log_ratio(times @ features, max(total, added))
 
 
 def _bernoulli(features: Integers, times: Integers, messages: Integers, rule: Rule) -> tuple[float, Floats]:
     """Each feature is a coin of its own, so its absence is evidence too. The bias holds every absence."""
     added, total = smoothing(rule, 2)
-    present = _log_ratio(features + added)
-    absent = _log_ratio(messages - features + (total - added))
-    return float((times * (absent - _log_ratio(messages + total))).sum()), present - absent
+    present = _log_ratio(features, added)
+    absent = _log_ratio(messages - features, total - added)
+    return float((times * (absent - _log_ratio(messages, total))).sum()), present - absent
 
 
 def _categorical(histograms: Sequence[Integers], rule: Rule) -> list[Floats]:
@@ -77,7 +77,7 @@ def _categorical(histograms: Sequence[Integers], rule: Rule) -> list[Floats]:
     weights = []
     for histogram in histograms:
         added, total = smoothing(rule, len(histogram))
-        weights.append(_log_ratio(histogram + added) - _log_ratio(histogram.sum(axis=0) + total))
+        weights.append(_log_ratio(histogram, added) - _log_ratio(histogram.sum(axis=0), total))
     return weights
 
 
@@ -140,6 +140,6 @@ def weigh(counts: Counts, widths: Sequence[int], rule: Rule) -> Weights:
         table[counts.columns] = counts.features
         levels = LEVEL_VARIANTS[rule.variant](np.split(table, np.cumsum(widths)[:-1]), rule)
         return Weights(_prior_log_odds(counts.messages, rule), np.concatenate(levels).astype(np.float32))
-    once, values = np.ones(len(counts.columns), np.int64), np.zeros(sum(widths), np.float32)
+    once, values = np.broadcast_to(1, len(counts.columns)), np.zeros(sum(widths), np.float32)
     bias, values[counts.columns] = weigh_words(counts.features, once, counts.messages, rule)
     return Weights(bias, values)
