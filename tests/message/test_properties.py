@@ -1,6 +1,7 @@
 import base64
 import html
 import quopri
+import tracemalloc
 from email.header import Header
 
 import pytest
@@ -98,9 +99,23 @@ def test_charset_labels(label, codec, text):
     assert parse(header.encode() + base64.encodebytes(text.encode(codec))).text == text
 
 
-@given(st.lists(mail_like | st.just(b"a" * 200_000), max_size=5))
+@given(st.lists(mail_like | st.just(b"a" * 600_000), max_size=5))
 def test_a_batch_reads_as_its_mails_do_alone(raws):
     assert parse_all(raws) == list(map(parse, raws))
+
+
+def test_a_batch_of_mails_with_many_parts_takes_the_room_of_one():
+    def peak(raws):
+        tracemalloc.start()
+        try:
+            assert len(parse_all(raws)) == len(raws)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    raw = b"Content-Type: multipart/mixed; boundary=b\n\n" + b"--b\n" * 2_000
+    parse(raw)
+    assert peak([raw] * 10) < 1.5 * peak([raw])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """A raw mail, or the pieces of one, to a Message."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from spamodds.message.bodies import Body
@@ -13,8 +13,8 @@ from spamodds.message.parts import Message
 from spamodds.message.unicode import clean_all, clean_within
 from spamodds.message.verdicts import without_tags
 
-_BYTES_AT_ONCE = 1 << 18
-"""A mail of many parts takes far more room while it is read than before or after."""
+# A mail takes far more room while it is read than before or after, and most if it has many parts.
+_BYTES_AT_ONCE, _PARTS_AT_ONCE = 1 << 20, 1_000
 
 
 def parse(raw: bytes) -> Message:
@@ -22,14 +22,13 @@ def parse(raw: bytes) -> Message:
     return _message(Body(split(raw)))
 
 
-def parse_all(raws: Sequence[bytes]) -> list[Message]:
+def parse_all(raws: Iterable[bytes]) -> list[Message]:
     """Each stage runs over many mails in turn, which keeps its code in the processor's caches."""
-    if len(raws) > 1 and sum(map(len, raws)) > _BYTES_AT_ONCE:
-        half = len(raws) // 2
-        return parse_all(raws[:half]) + parse_all(raws[half:])
-    mails = list(map(split, raws))
-    bodies = list(map(Body, mails))
-    return list(map(_message, bodies))
+    messages: list[Message] = []
+    for mails in _split_in_groups(raws):
+        messages += map(_message, list(map(Body, mails)))
+        mails.clear()
+    return messages
 
 
 def compose(text: str, subject: str = "", sender: str = "") -> Message:
@@ -51,6 +50,17 @@ def warm_up() -> None:
         b"--b\nContent-Transfer-Encoding: uuencode\n\n`"
     )
     clean_all(["e\N{COMBINING ACUTE ACCENT}", " " * (MAX_TEXT + 1)])
+
+
+def _split_in_groups(raws: Iterable[bytes]) -> Iterator[list[list[Part]]]:
+    mails, size, parts = [], 0, 0
+    for raw in raws:
+        mails.append(split(raw))
+        size, parts = size + len(raw), parts + len(mails[-1])
+        if size > _BYTES_AT_ONCE or parts > _PARTS_AT_ONCE:
+            yield mails
+            mails, size, parts = [], 0, 0
+    yield mails
 
 
 def _message(body: Body) -> Message:
