@@ -10,9 +10,9 @@ from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from spamodds import Classifier, InputError, Learner
-from spamodds.feedback import writer
-from spamodds.feedback.layers import columns, layer
-from spamodds.model import VARIANTS
+from spamodds.feedback import corrected, writer
+from spamodds.feedback.layers import columns
+from spamodds.model import VARIANTS, Model
 from spamodds_training import Options, train
 from spamodds_training.fitting.outcomes import calibration_error
 from tests.feedback.messages import NOTE, PROBES, answers, site_mail, site_mails, site_texts
@@ -104,13 +104,21 @@ def test_spam_reports_alone_leave_unrelated_messages_as_they_were(base):
 
 
 @KINDS
-def test_with_many_of_each_label_the_base_model_plays_no_part(base, made, monkeypatch):
-    monkeypatch.setattr(layer, "ALONE", 100)
-    learners, unseen = [Learner(base), Learner(Classifier.load())], [one for one, _ in made(20, seed=1)]
+@pytest.mark.parametrize(
+    "facts, fades", [({"messages": {"spam": 25, "ham": 9000}}, True), ({}, False), ({"general": True}, True)]
+)
+def test_a_base_model_fades_out_only_once_the_reports_far_outweigh_it(base, made, facts, fades, monkeypatch):
+    def learner(classifier):
+        update = {"messages": {"spam": 9000, "ham": 9000}, "general": False, **facts}
+        models = [Model(model.card.model_copy(update=update), model.counts) for model in classifier.models]
+        return Learner(Classifier(models))
+
+    monkeypatch.setattr(corrected, "GENERAL_SIZE", 25)
+    learners, unseen = [learner(base), learner(Classifier.load())], [one for one, _ in made(20, seed=1)]
     empty = unseen[0][:0]
-    for count, alike in ((100, False), (400, True)):
-        for learner in learners:
-            learner.learn_many(made(count))
+    for count, alike in ((100, False), (400, fades)):
+        for one in learners:
+            one.learn_many(made(count))
         first, second = (one.predict_many([*unseen, empty]).probabilities.tolist() for one in learners)
         assert (first == second, first[-1]) == (alike, 0)
 

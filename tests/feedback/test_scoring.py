@@ -25,7 +25,7 @@ def likeness(layer, pairs):
     return np.sign(votes) * np.clip((abs(votes) - 1) / 5, 0, 1)
 
 
-def corrected(layer, given, message):
+def corrected(layer, given, base_size, message):
     features, dials = columns.extract(layer.kind, [read(message)]), layer.dials
     rows, places = layer.counts.find(features.indices)
     families = np.split(np.vectorize(lengthen.py_func)(rows[places].astype(int)), features.indptr[1:-1])
@@ -35,8 +35,10 @@ def corrected(layer, given, message):
         ham, spam = log(1 + counts * dials[[dial.HAM_SCALE, dial.SPAM_SCALE]]).T
         known = counts.any(axis=1).sum()
         own += slope * (spam - ham).sum() / (known + 1) ** (0.75 if layer.kind == "email" else 0.5)
-    kept = np.clip(0.6 * logit(given), 2 * min(own, 0) - 0.8, 2 * max(own, 0) + 0.8).clip(-3.6, 3.6)
-    log_odds = dials[dial.TRUST] * own + dials[dial.STANDING] * logit(given) + dials[dial.REPLACED] * kept
+    kept = np.clip(0.4 * logit(given), 2 * min(own, 0) - 0.8, 2 * max(own, 0) + 0.8).clip(-3.6, 3.6)
+    left, replaced = max(1 - (layer.size / (4 * base_size)) ** 2, 0), dials[dial.REPLACED]
+    log_odds = dials[dial.TRUST] * (1 - 0.4 * left * replaced) * own
+    log_odds += left * ((1 - replaced) * logit(given) + replaced * kept)
 
     pairs, alike = families[columns.WORDING], likeness(layer, columns.wording(features))
     if np.mean(pairs[:, int(alike > 0)] > 0) >= 0.75:
@@ -57,7 +59,8 @@ def test_the_kernels_do_as_specified(base, form, ham, spam, user):
     near, unseen = [f"{text} now" for text, _ in rows[:20]], [text for text, _ in site_texts(40, seed=1)]
     messages = list(map(form, [*near, *unseen, " ".join(unseen)]))
     given = base.predict_many(messages).probabilities
-    expected = [corrected(layer, *pair) for pair in zip(given, messages, strict=True)]
+    size = min(base.models[0].card.messages.values())
+    expected = [corrected(layer, one, size, message) for one, message in zip(given, messages, strict=True)]
     assert learner.for_user(user).predict_many(messages).probabilities == pytest.approx(expected, rel=1e-3)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from spamodds.classifier import Classifier
 from spamodds.explanation import Findings
-from spamodds.features import Content, kind_of, read_as
+from spamodds.features import Content, Kind, kind_of, read_as
 from spamodds.feedback.layers import Layer, Layers, columns
 from spamodds.feedback.layers.clues import correct_clues
 from spamodds.feedback.layers.scoring import REPORTED
@@ -14,6 +14,12 @@ from spamodds.feedback.reports import Read, identify
 from spamodds.model import Model
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
+
+GENERAL_SIZE = 625
+"""A general model knows as much of a site's mail as this many reports of each label."""
+_LEAST_SIZE = 25
+_OUTWEIGHED = 4
+"""What lies below a layer fades, and has no say left once the layer is this many times its size."""
 
 
 class Corrected(Classifier):
@@ -29,20 +35,30 @@ class Corrected(Classifier):
         if not any(self._owners):
             return model.probabilities(model.extract(contents))
         kind = kind_of(contents[0])
-        layers = [layer for owner in self._owners if (layer := owner.get(kind))]
+        layers = self._layers(model, kind)
         if not layers:
             return model.probabilities(model.extract(contents))
         messages = read_as(kind, contents)
-        if layers[0].stands_alone:
+        if not layers[0][1]:
             probabilities, features = np.zeros(len(messages)), columns.extract(kind, messages)
         else:
             matrix = model.extractor.extract(messages) if model.card.kind == kind else model.extract(messages)
             features = columns.complete(kind, messages, model.extractor.names, matrix)
             probabilities = model.probabilities(matrix)
-        for layer in layers:
-            if suspects := layer.correct(probabilities, features, self._ends):
+        for layer, left in layers:
+            if suspects := layer.correct(probabilities, left, features, self._ends):
                 self._settle(layer, probabilities, suspects, messages)
         return probabilities
+
+    def _layers(self, model: Model, kind: Kind) -> list[tuple[Layer, float]]:
+        """Each layer, and how much of its say all that is below it has left."""
+        card, layers = model.card, []
+        below: float = GENERAL_SIZE if card.general else max(min(card.messages.values() or [0]), _LEAST_SIZE)
+        for owner in self._owners:
+            if layer := owner.get(kind):
+                layers.append((layer, max(1 - (layer.size / (_OUTWEIGHED * below)) ** 2, 0.0)))
+                below += layer.size
+        return layers
 
     def _settle(
         self, layer: Layer, probabilities: Floats, places: list[int], messages: Sequence[Read]
@@ -61,7 +77,6 @@ class Corrected(Classifier):
             return probability, clues
         kind = kind_of(content)
         (message,) = read_as(kind, [content])
-        for layers in self._owners:
-            if layer := layers.get(kind):
-                clues = list(correct_clues(layer, message, clues))
+        for layer, left in self._layers(model, kind):
+            clues = list(correct_clues(layer, message, clues, left))
         return self._score(model, [content]).item(), clues

@@ -36,6 +36,8 @@ class Card(_Frozen):
     band: tuple[NonNegativeFloat, NonNegativeFloat] | None = None
     """Only the part of a word's weight that lies between these two sizes counts."""
     recipe: str | None = None
+    general: bool = False
+    """Made for strangers' messages, so that a site's own reports soon outweigh it, however large it is."""
     calibration: Calibration | None = None
     """Without one, the probability is plain naive Bayes."""
     messages: dict[str, int] = {}

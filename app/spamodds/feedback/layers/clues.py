@@ -6,20 +6,21 @@ from spamodds.explanation import FEEDBACK, Clue, Findings, weigh_entries
 from spamodds.feedback.layers import columns
 from spamodds.feedback.layers.layer import Layer
 from spamodds.feedback.layers.likeness import likeness
-from spamodds.feedback.layers.scoring import KEPT, PULL, REPLACED, SLOPES, STANDING, SURE, TRUST, add_up
+from spamodds.feedback.layers.scoring import PULL, SLOPES, SURE, add_up, shares
 from spamodds.feedback.reports import Read, identify
 from spamodds.model.counts import SPAM
 
 
-def correct_clues(layer: Layer, message: Read, below: Iterable[Findings]) -> Iterator[Findings]:
+def correct_clues(layer: Layer, message: Read, below: Iterable[Findings], left: float) -> Iterator[Findings]:
     """The clues from below, scaled by the share that they keep, and then its own."""
     dials, features = layer.dials, columns.extract(layer.kind, [message])
+    standing, kept, trusted = shares.py_func(left, dials)  # type: ignore[attr-defined]
     for found in below:
-        yield found._replace(weights=found.weights * (dials[STANDING] + dials[REPLACED] * KEPT))
+        yield found._replace(weights=found.weights * (standing + kept))
 
     weights = layer.weigh(features)
     _, worth = add_up(features.indptr, weights, dials)
-    scales, ratios = dials[TRUST] * dials[SLOPES:] * worth, weights[: len(features.indices)]
+    scales, ratios = trusted * dials[SLOPES:] * worth, weights[: len(features.indices)]
     extractor = columns.EXTRACTORS[layer.kind]
     # The extractor's own matrix has other columns than the layer's, but its entries are in the same order.
     yield weigh_entries(extractor, message, extractor.extract([message]), scales, ratios)

@@ -10,7 +10,7 @@ from spamodds.feedback.layers import scoring
 from spamodds.feedback.layers.calibration import Calibration, sigmoid
 from spamodds.feedback.layers.columns import WIDTHS, wording
 from spamodds.feedback.layers.likeness import signature
-from spamodds.feedback.layers.scoring import INTERCEPT, SLOPES, STANDING, TRUST, Own, Weights
+from spamodds.feedback.layers.scoring import INTERCEPT, SLOPES, TRUST, Own, Weights
 from spamodds.feedback.layers.tables import ColumnTable, HashTable, Keys
 from spamodds.feedback.reports import SITE, Report
 from spamodds.model import UNIT
@@ -29,8 +29,6 @@ _SUSPECT = 1.5
 
 _HALF_TRUSTED, _HALF_REPLACING = 15, 40
 """With this many of its rarer label, a layer's log odds count half, and half replace those below it."""
-ALONE = 2500
-"""The log odds below fade, since the calibration does not know of them. From here on they add nothing."""
 _PULL_AT_FIRST, _PULL_AT_LAST = 0.9, 0.4
 """The share of the way to its label that a copy of a report goes, before the counts are trusted and after."""
 
@@ -86,11 +84,12 @@ class Layer:
         # A user's few reports stand against all that the site has learned, so it takes more of them.
         fewer = min(map(mul, self.reports, calibration.believed)) / (1 if self.owner == SITE else 2)
         trust, replaced = (fewer**2 / (fewer**2 + half**2) for half in (_HALF_TRUSTED, _HALF_REPLACING))
-        left = max(1 - (fewer / ALONE) ** 2, 0)
-        shares = [left * (1 - replaced), left * replaced, trust]
         pull = _PULL_AT_FIRST + trust * (_PULL_AT_LAST - _PULL_AT_FIRST)
-        self.dials = np.array([*scales, self.kind == "email", *shares, pull, *calibration.coefficients])
-        self.stands_alone = not self.dials[STANDING]
+        self.dials = np.array(
+            [*scales, self.kind == "email", replaced, trust, pull, *calibration.coefficients]
+        )
+        self.size = fewer
+        """The reports of the rarer label that are believed."""
 
     def weigh(self, features: Matrix, own: Own = (0, 0)) -> Weights:
         rows, places = self.counts.find(features.indices)
@@ -109,11 +108,16 @@ class Layer:
         doubt = sigmoid(-margin / _SOFTNESS) * sigmoid(margin + _SUSPECT)
         return int(UNIT * (1 + _GAIN * doubt * self.dials.item(TRUST)))
 
-    def correct(self, probabilities: Floats, features: Matrix, ends: tuple[float, float]) -> list[int]:
-        """Correct the probabilities in place. Return the messages that `recall` may know."""
+    def correct(
+        self, probabilities: Floats, left: float, features: Matrix, ends: tuple[float, float]
+    ) -> list[int]:
+        """Correct the probabilities in place. Return the messages that `recall` may know.
+
+        `left` is how much of their say they have left, from 1 down to 0.
+        """
         (indptr, indices, _), (rows, places) = features, self.counts.find(features.indices)
         suspects: list[int] = scoring.correct(
-            probabilities, indptr, indices, rows, places, self.marks.rows, self.dials, ends
+            probabilities, left, indptr, indices, rows, places, self.marks.rows, self.dials, ends
         ).tolist()
         return suspects
 

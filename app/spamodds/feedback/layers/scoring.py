@@ -15,7 +15,7 @@ from spamodds.feedback.layers.tables import Briefs, Keys, Rows, lengthen
 from spamodds.model.counts import HAM, SPAM
 from spamodds.model.scoring import Floats
 
-HAM_SCALE, SPAM_SCALE, IS_MAIL, STANDING, REPLACED, TRUST, PULL, INTERCEPT, SLOPES = range(9)
+HAM_SCALE, SPAM_SCALE, IS_MAIL, REPLACED, TRUST, PULL, INTERCEPT, SLOPES = range(8)
 """The places in a layer's dials. One slope for each family ends them."""
 
 Weights = NDArray[np.int32]
@@ -37,8 +37,9 @@ SHARED = 0.75
 a signature."""
 _MAX_LOG_ODDS = 36.0
 """Beyond this, a probability rounds to 1."""
-KEPT = 0.6
-"""The share of the log odds below that stays when they are replaced."""
+KEPT = 0.4
+"""The share of the log odds below in their mean with a layer's own. Both read the same words, so their sum
+would count those twice."""
 _MOST_KEPT, _MOST_BACKED, _MOST_OVERRULED = 3.6, 2, 0.8
 """A base model may be wrong about all of a site's mail. So it adds at most a multiple of the layer's own log
 odds where they agree, and little where they do not."""
@@ -116,19 +117,29 @@ def _flagged(weights: Weights, start: u64, count: u64) -> tuple[np.int32, np.int
 
 
 @step
-def _blend(given: float, bounds: NDArray[np.int64], weights: Weights, offset: int, dials: Floats) -> float:
+def shares(left: float, dials: Floats) -> tuple[float, float, float]:
+    """What the log odds from below count for as they stand and in the mean, and what the layer's own do."""
+    kept = left * dials[REPLACED] * KEPT
+    return left * (1 - dials[REPLACED]), kept, dials[TRUST] * (1 - kept)
+
+
+@step
+def _blend(
+    given: float, left: float, bounds: NDArray[np.int64], weights: Weights, offset: int, dials: Floats
+) -> float:
     """One message's log odds: the layer's own, and what stays of the probability `given` from below."""
     own = dials[INTERCEPT] + PRIOR
     for family in range(len(bounds) - 1):
         start, count = u64(bounds[family] - offset), u64(bounds[family + 1] - bounds[family])
         total, worth = _add_up(weights, start, count, dials)
         own += dials[SLOPES + family] * total * worth
-    log_odds: float = dials[TRUST] * own
-    if dials[STANDING]:
+    standing, kept, trusted = shares(left, dials)
+    log_odds: float = trusted * own
+    if left:
         below = min(max(math.log(given / (1 - given)), -_MAX_LOG_ODDS), _MAX_LOG_ODDS)
         least = max(_MOST_BACKED * min(own, 0) - _MOST_OVERRULED, -_MOST_KEPT)
         most = min(_MOST_BACKED * max(own, 0) + _MOST_OVERRULED, _MOST_KEPT)
-        log_odds += dials[STANDING] * below + dials[REPLACED] * min(max(KEPT * below, least), most)
+        log_odds += standing * below + kept * min(max(below, least / KEPT), most / KEPT)
     return log_odds
 
 
@@ -140,6 +151,7 @@ def _sigmoid(log_odds: float) -> float:
 @step
 def _correct(
     given: float,
+    left: float,
     bounds: NDArray[np.int64],
     indices: Keys,
     weights: Weights,
@@ -149,7 +161,7 @@ def _correct(
     ends: tuple[float, float],
 ) -> tuple[float, bool]:
     """One message's probability, and whether it may be the very one reported. `weights` start at `offset`."""
-    log_odds = _blend(given, bounds, weights, offset, dials)
+    log_odds = _blend(given, left, bounds, weights, offset, dials)
     probability, suspect = _sigmoid(log_odds), False
     pairs = indices[bounds[WORDING] : bounds[WORDING + 1]]
     in_ham, in_spam = _flagged(weights, u64(bounds[WORDING] - offset), u64(len(pairs)))
@@ -165,6 +177,7 @@ def _correct(
 @kernel
 def correct(
     probabilities: Floats,
+    left: float,
     indptr: NDArray[np.int64],
     indices: Keys,
     rows: Briefs,
@@ -191,7 +204,7 @@ def correct(
         if bounds[0] < bounds[-1]:
             given, suspects[found] = probabilities[message], message
             probabilities[message], suspect = _correct(
-                given, bounds, indices, weights, offset, marks, dials, ends
+                given, left, bounds, indices, weights, offset, marks, dials, ends
             )
             found += suspect
     return suspects[:found]
