@@ -10,7 +10,7 @@ import os
 import re
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin, get_type_hints
 
 from msgspec import Meta, ValidationError, convert
 
@@ -27,7 +27,7 @@ _Port = Annotated[int, Meta(ge=0, le=65535)]
 _Count = Annotated[int, Meta(ge=1)]
 _Seconds = Annotated[float, Meta(gt=0)]
 _Probability = Annotated[float, Meta(gt=0, le=1)]
-_SWITCH_WORDS = {"yes": True, "on": True, "no": False, "off": False}
+_ON, _OFF = ("yes", "on", "true", "1"), ("no", "off", "false", "0")
 
 
 def _option(default: _Value, meaning: str, secret: bool = False) -> _Value:
@@ -150,14 +150,35 @@ class Settings:
 
 
 OPTIONS = {option.name: option for option in fields(Settings) if option.metadata}
+TYPES = get_type_hints(Settings)
+"""Each option's type, without its bounds."""
 
 
 def _from_environment(name: str) -> Any:
     if not (text := os.environ.get(ENV_PREFIX + name.upper())):
         return None
-    if OPTIONS[name].default_factory is list:
-        return text.split(os.pathsep if name == "model" else ",")
-    return _SWITCH_WORDS.get(text.lower(), text) if OPTIONS[name].type is bool else text
+    kind = TYPES[name]
+    if get_origin(kind) is list:
+        return list(filter(None, text.split(os.pathsep if name == "model" else ",")))
+    if get_origin(kind) is Literal:
+        return _one_of(name, text, get_args(kind))
+    if kind is bool:
+        return _one_of(name, text, _ON + _OFF) in _ON
+    return _number(name, text) if {int, float} & {kind, *get_args(kind)} else text
+
+
+def _one_of(name: str, text: str, words: tuple[str, ...]) -> str:
+    if (word := text.strip().lower()) not in words:
+        raise _bad(name, f"give one of {', '.join(words)}, not {text!r}")
+    return word
+
+
+def _number(name: str, text: str) -> float:
+    """As the command line reads it. msgspec takes only JSON's numbers, and so not `.95`."""
+    try:
+        return float(text)
+    except ValueError:
+        raise _bad(name, f"give a plain number, not {text!r}") from None
 
 
 def _checked(name: str, value: object) -> Any:

@@ -4,12 +4,12 @@ import inspect
 import signal
 import sys
 from dataclasses import Field
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any
 
 import typer
 
 from spamodds.lazy import lasting_imports
-from spamodds.settings import MEANING, OPTIONS, Settings
+from spamodds.settings import MEANING, OPTIONS, TYPES, Settings
 
 
 def serve(**options: Any) -> None:
@@ -45,5 +45,5 @@ def _option(field: Field[Any], kind: Any) -> inspect.Parameter:
 
 
 serve.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-    [_option(OPTIONS[name], kind) for name, kind in get_type_hints(Settings).items() if name in OPTIONS]
+    [_option(field, TYPES[name]) for name, field in OPTIONS.items()]
 )
