@@ -20,7 +20,7 @@ from tests.mail_servers.clients import (
     spamd_request,
 )
 from tests.mail_servers.mails import HAM_MAIL, SPAM_MAIL, body_of, flags_of, probability_of, without_tags
-from tests.samples import mail
+from tests.samples import HAM, mail
 
 REPLY = re.compile(rb"R?SPAMD/1\.\d (\d+) [ -~]+\r\n")
 SPAM_HEADER = re.compile("(?i)x-spam(-.*)?")
@@ -35,6 +35,32 @@ def test_exims_report_has_no_length_and_ignores_its_envelope(plain):
     head, report = spamd(plain.spamd, "REPORT", envelope + SPAM_MAIL, version="SPAMC/1.2")
     assert re.fullmatch(r"SPAMD/1.1 0 EX_OK\r\nSpam: True ; \d+\.\d / 5.0", head)
     assert report == spamd(plain.spamd, "REPORT", SPAM_MAIL)[1] and b"Clue" not in report
+
+
+@pytest.mark.parametrize(
+    ("command", "before", "since"),
+    [
+        ("CHECK", ["Spam"], ["Spam"]),
+        *((one, ["Spam"], ["Content-length", "Spam"]) for one in ("SYMBOLS", "REPORT", "REPORT_IFSPAM")),
+        *((one, ["Content-length"], ["Content-length", "Spam"]) for one in ("PROCESS", "HEADERS")),
+    ],
+)
+def test_a_reply_has_spamassassins_headers_before_and_since_1_3(plain, command, before, since):
+    for version, names in (("SPAMC/1.2", before), ("SPAMC/1.3", since)):
+        head, _ = spamd(plain.spamd, command, SPAM_MAIL, version=version)
+        assert re.findall("\r\n([^:]+): ", head) == names
+
+
+def test_symbols_end_in_a_line_break_only_before_1_3(plain):
+    bodies = [spamd(plain.spamd, "SYMBOLS", SPAM_MAIL, version=f"SPAMC/{one}")[1] for one in ("1.2", "1.3")]
+    assert bodies == [b"BAYES_SPAM\r\n", b"BAYES_SPAM"]
+
+
+def test_in_rspamds_dialect_deliver_to_names_the_user(taught):
+    raw = mail(f"{HAM} The heron herald", subject="herons")
+    taught.post("/learnspam", raw, {"Deliver-To": "ida", **AUTHORISED}).raise_for_status()
+    for header, is_spam in (("Deliver-To: ida", True), ("Deliver-To: <ida>", True), ("User: ida", False)):
+        assert f"default; {is_spam};" in spamd(taught.spamd, "CHECK", raw, header, version="RSPAMC/1.3")[0]
 
 
 @pytest.mark.parametrize("command", ["CHECK", "PROCESS"])
@@ -145,7 +171,7 @@ _LINES = [b"From a@b Sat", b"From : a@b", b"Subject: win", b" folded", b"X-Spamm
 def test_tagging_only_adds(plain, lines, ending):
     raw = ending.join(lines)
     head, tagged = spamd(plain.spamd, "PROCESS", raw)
-    assert head.endswith(f"Content-length: {len(tagged)}")
+    assert f"Content-length: {len(tagged)}" in head.splitlines()
     assert len(tagged) > len(raw) and without_tags(tagged) == raw
     assert tagged.startswith(b"From a@b") == raw.startswith(b"From a@b Sat" + ending)
 

@@ -15,8 +15,8 @@ from spamodds.service import Service
 
 _COMMANDS = ("CHECK", "SYMBOLS", "REPORT", "REPORT_IFSPAM", "PROCESS", "HEADERS", "TELL")
 _OK = "SPAMD/1.1 0 EX_OK\r\n"
-_LENGTH_SINCE = (1, 3)
-"""Exim speaks 1.2, and would take a Content-length for the start of the report."""
+_MANY_HEADERS_SINCE = (1, 3)
+"""Earlier clients, such as Exim, read one header, and would take a second for the start of the body."""
 _EXIM_ENVELOPE = re.compile(rb"From .*\n(?:X-Envelope-From: .*\n)?(?:X-Envelope-To: .*\n)?")
 _SPAMC_BLANK_LINE = re.compile(rb"\r\n\r\n|\n\n")
 _REPORTED_CLUES = 10
@@ -57,19 +57,23 @@ async def _answer(service: Service, connection: Connection) -> Parts:
 
 async def _obey(service: Service, opening: Opening, headers: dict[str, str], raw: bytes) -> Parts:
     # In rspamd's dialect, User is whoever logged in to send the mail.
-    user = headers.get("user" if opening.dialect == "SPAMC" else "deliver-to") or None
+    user = headers.get("user") if opening.dialect == "SPAMC" else headers.get("deliver-to", "").strip("<> ")
+    user = user or None
     if opening.command == "TELL":
         return (f"{_OK}{await _tell(service, headers, raw, user)}\r\n".encode(),)
     rating = await _rate(service, opening, raw, user)
     if opening.dialect == "RSPAMC":
         return (_as_rspamd(rating).encode(),)
-    head = f"{_OK}Spam: {rating.verdict.is_spam} ; {rating.shown} / {REQUIRED}\r\n"
+    spam = f"Spam: {rating.verdict.is_spam} ; {rating.shown} / {REQUIRED}\r\n"
     if opening.command == "CHECK":
-        return (f"{head}\r\n".encode(),)
-    body = await service.run(len(raw), _body, opening.command, rating, raw)
-    if opening.version >= _LENGTH_SINCE or opening.command in ("PROCESS", "HEADERS"):
-        head += f"Content-length: {sum(map(len, body))}\r\n"
-    return f"{head}\r\n".encode(), *body
+        return (f"{_OK}{spam}\r\n".encode(),)
+    body = await service.run(len(raw), _body, opening, rating, raw)
+    length = f"Content-length: {sum(map(len, body))}\r\n"
+    if opening.version >= _MANY_HEADERS_SINCE:
+        head = length + spam
+    else:
+        head = length if opening.command in ("PROCESS", "HEADERS") else spam
+    return f"{_OK}{head}\r\n".encode(), *body
 
 
 async def _rate(service: Service, opening: Opening, raw: bytes, user: str | None) -> Rating:
@@ -95,9 +99,10 @@ async def _tell(service: Service, headers: dict[str, str], raw: bytes, user: str
     return "DidSet: local\r\n" * (receipt.status != "unchanged")
 
 
-def _body(command: str, rating: Rating, raw: bytes) -> Parts:
+def _body(opening: Opening, rating: Rating, raw: bytes) -> Parts:
+    command = opening.command
     if command == "SYMBOLS":
-        return (rating.symbol.encode(),)
+        return (rating.symbol.encode() + b"\r\n" * (opening.version < _MANY_HEADERS_SINCE),)
     if command.startswith("REPORT"):
         return (_report(rating).encode(),) if command == "REPORT" or rating.verdict.is_spam else ()
     if command == "HEADERS" and (blank := _SPAMC_BLANK_LINE.search(raw)):
