@@ -102,3 +102,18 @@ def test_learning(taught):
 def test_an_odd_recipient_stops_no_scan(plain):
     for name in (b"\xff\xfe", b"x" * 5000, b"<>"):
         assert plain.post("/checkv2", HAM_MAIL, {"Deliver-To": name}).json()["action"] == "no action"
+
+
+@pytest.mark.parametrize(
+    ("argument", "user", "bird"), [("Deliver-To", "jo", "curlew"), ("user", "kim", "bittern")]
+)
+def test_a_user_named_in_the_address_teaches_nobody_else(taught, argument, user, bird):
+    raw, whose = mail(f"{HAM} The {bird} courier", subject=bird), {argument: user}
+    taught.post("/learnspam", raw, AUTHORISED, params=whose).raise_for_status()
+    assert (taught.predict(raw, user)["label"], taught.predict(raw)["label"]) == ("spam", "ham")
+    assert taught.post("/checkv2", raw, AUTHORISED, params=whose).json()["action"] == "add header"
+    assert taught.post("/checkv2", raw, params=whose).status_code == (401 if argument == "user" else 200)
+
+
+def test_a_file_named_in_the_address_is_refused(plain):
+    assert plain.post("/checkv2", b"", params={"file": "mail.eml"}).status_code == 415

@@ -13,6 +13,7 @@ from spamodds.api.room import FREE_BYTES, Room, Seat
 from spamodds.api.sites import GUARDS, require_own_site
 from spamodds.api.statuses import STATUS_HEADERS, status_of
 from spamodds.errors import SpamoddsError
+from spamodds.feedback.reports import checked_user
 from spamodds.service import Service
 
 _JSON = (b"content-type", b"application/json")
@@ -36,6 +37,14 @@ class Call:
         self.headers = dict(headers)
         self.query = _parse_query(query) if query else _NO_QUERY
         self.body = body
+
+
+def named_user(service: Service, call: Call) -> str | None:
+    """Whom `?user=` names. That needs the token, since the answer shows what the user has taught."""
+    if "user" not in call.query:
+        return None
+    service.access.require(call.headers)
+    return checked_user(call.query["user"])
 
 
 class Reply(NamedTuple):

@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 from msgspec import json
 
 from spamodds.api import openapi
-from spamodds.api.lean import Call, Handler, LeanRoute, Reply, always, shown
+from spamodds.api.lean import Call, Handler, LeanRoute, Reply, always, named_user, shown
 from spamodds.api.statuses import UnsupportedBodyError
 from spamodds.errors import InputError
 from spamodds.mail_servers import tagging
@@ -45,18 +45,29 @@ async def learnham(service: Service, call: Call) -> Reply:
 async def _with_mail(
     service: Service, call: Call, work: Callable[[Service, bytes, str | None], Awaitable[Reply]]
 ) -> Reply:
-    if not _UNSUPPORTED.isdisjoint(call.headers):
+    headers = _headers_of(call)
+    if not _UNSUPPORTED.isdisjoint(headers):
         raise UnsupportedBodyError("File, Path, Shm, Key and Dictionary are not taken; send the mail itself")
     if not call.body:
         raise InputError("the request body is empty; send the raw mail")
-    user = call.headers.get(b"deliver-to", b"").decode(errors="surrogateescape").strip("<> ") or None
-    packing = (call.headers.get(b"compression") or call.headers.get(b"content-encoding", b"identity")).lower()
+    recipient = headers.get(b"deliver-to", b"").decode(errors="surrogateescape").strip("<> ")
+    user = named_user(service, call) or recipient or None
+    packing = (headers.get(b"compression") or headers.get(b"content-encoding", b"identity")).lower()
     if packing == b"identity":
         return await work(service, call.body, user)
     if packing != b"zstd":
         raise UnsupportedBodyError("only zstd compression is taken; use it, or none")
     async with unpacked(service, call.body, "zstd") as raw:
         return await work(service, raw, user)
+
+
+def _headers_of(call: Call) -> dict[bytes, bytes]:
+    """rspamd takes each argument in the address for a header."""
+    arguments = {
+        name.lower().encode(errors="surrogateescape"): value.encode(errors="surrogateescape")
+        for name, value in call.query.items()
+    }
+    return arguments | call.headers
 
 
 async def _scan(service: Service, raw: bytes, user: str | None) -> Reply:
@@ -105,7 +116,7 @@ _RAW_MAIL = {"message/rfc822": openapi.MESSAGE["message/rfc822"]}
 
 def _route(handler: Handler, needs_token: bool = False) -> LeanRoute:
     documentation = openapi.describe(_RAW_MAIL, dict[str, Any], needs_token=needs_token)
-    documentation["openapi_extra"]["parameters"] = [_DELIVER_TO]
+    documentation["openapi_extra"]["parameters"].append(_DELIVER_TO)
     return LeanRoute(f"/{handler.__name__}", handler, documentation | _TAGS, needs_token)
 
 

@@ -8,12 +8,11 @@ from msgspec import Struct, json
 
 from spamodds.api import openapi
 from spamodds.api.bodies import may_hold_objects, read_batch, read_message
-from spamodds.api.lean import Call, LeanRoute, Reply, always
+from spamodds.api.lean import Call, LeanRoute, Reply, always, named_user
 from spamodds.api.results import Results, render
 from spamodds.classifier import Classifier
 from spamodds.errors import InputError
 from spamodds.explanation import Explanation
-from spamodds.feedback.reports import owner_of
 from spamodds.service import EXPLAIN_COST, INLINE_BYTES, Service
 from spamodds.verdict import Verdict, Verdicts
 
@@ -40,10 +39,8 @@ def _threshold(call: Call) -> float | None:
 
 
 async def _classifier(service: Service, call: Call) -> Classifier:
-    if "user" not in call.query:
-        return service.classifier
-    service.access.require(call.headers)
-    return await service.classifier_for(owner_of(call.query["user"]))
+    user = named_user(service, call)
+    return await service.classifier_for(user) if user else service.classifier
 
 
 def _judge(judge: Callable[..., _Verdict], call: Call, max_batch: int) -> _Verdict:
