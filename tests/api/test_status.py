@@ -68,6 +68,14 @@ def test_the_openapi_examples_work(server):
                 assert server.client.post(path, content=body, headers={"content-type": media_type}).is_success
 
 
+def test_the_openapi_document_lists_what_feedback_can_answer(server):
+    document = server.client.get("/openapi.json").json()
+    statuses = document["components"]["schemas"]["Receipt"]["properties"]["status"]["enum"]
+    assert sorted(statuses) == ["learned", "relabelled", "unchanged"]
+    refused = server.client.delete("/feedback", headers={"Origin": "http://other.test"})
+    assert str(refused.status_code) in document["paths"]["/feedback"]["delete"]["responses"]
+
+
 def test_the_openapi_page_needs_no_internet(server):
     addresses = re.findall(r'(?:src|href)="([^"]+)"', server.client.get("/docs").text)
     assert len(addresses) >= 2

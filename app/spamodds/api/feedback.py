@@ -14,7 +14,7 @@ from spamodds.errors import InputError, NotFoundError
 from spamodds.feedback import Receipt
 from spamodds.service import Service
 
-router = APIRouter(responses=openapi.refusals(401, 422, 503))
+router = APIRouter(responses=openapi.refusals(401, 403, 422, 503))
 _NEEDS_TOKEN: dict[str, Any] = {"security": [openapi.TOKEN]}
 
 

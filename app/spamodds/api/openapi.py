@@ -110,6 +110,9 @@ def completed(document: Json) -> Json:
         {"required": [name], "properties": {name: {"type": "string"}}}
         for name in ("text", "email", "email_base64")
     ]
+    # Only learning in bulk skips a message.
+    statuses = document["components"]["schemas"]["Receipt"]["properties"]["status"]
+    statuses["enum"] = [status for status in statuses["enum"] if status != "skipped"]
     document["components"]["securitySchemes"] = SECURITY_SCHEMES
     for path in ("/learnspam", "/learnham"):
         responses = document["paths"][path]["post"]["responses"]
