@@ -74,6 +74,10 @@ def test_a_server_that_is_down_or_hangs_loses_no_mail():
         assert_passed_on(pipe(HAM_MAIL, "--url", url(deaf.getsockname()[1]), "--timeout", 0.3), HAM_MAIL)
 
 
+def test_an_endless_timeout_is_no_fault(plain):
+    assert flags_of(pipe(HAM_MAIL, "--url", url(plain.http), "--timeout", "inf").stdout) == ["NO"]
+
+
 def test_a_crash_while_scoring_loses_no_mail(tmp_path):
     (tmp_path / "mail").write_bytes(LONG)
     with socket.create_server((HOST, 0)) as deaf, (tmp_path / "mail").open("rb") as source:

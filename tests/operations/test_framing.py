@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from tests.operations.wire import answer, begun, connect, head, metrics, post, until
+from tests.operations.wire import TOKEN, answer, begun, connect, head, metrics, post, until
 from tests.running import serving
 from tests.samples import run
 
@@ -106,6 +106,42 @@ def test_a_busy_port_is_one_plain_line(server, text_model):
     assert refused.stderr.endswith(
         f":{server.port}: Address already in use; choose another --host or --port\n"
     )
+
+
+def test_a_host_that_is_no_name_is_one_plain_line(text_model):
+    refused = run("serve", "--host", "127.0..1", "--model", text_model)
+    assert refused.returncode == 1
+    assert refused.stderr.endswith("that is not a host name; choose another --host or --port\n")
+
+
+@pytest.fixture(scope="module")
+def guarded(text_model):
+    with serving("--model", text_model, "--token-for-scoring", env={"SPAMODDS_TOKEN": TOKEN}) as running:
+        yield running
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [("/predict", BODY), ("/predict_proba", BODY), ("/batch", b'{"messages": ["hi"]}'), ("/checkv2", BODY)],
+)
+@pytest.mark.parametrize(
+    ("extra", "status"),
+    [
+        ("", 401),
+        ("Authorization: Bearer wrong\r\n", 401),
+        (f"Authorization: Bearer {TOKEN}\r\n", 200),
+        (f"Password: {TOKEN}\r\nOrigin: http://other.test\r\n", 403),
+        (f"Password: {TOKEN}\r\nContent-Encoding: gzip\r\n", 415),
+    ],
+)
+def test_a_request_gets_one_answer_whole_or_in_pieces(guarded, path, body, extra, status):
+    """A small one that comes whole takes a shorter way through the server."""
+    chunks = b"1\r\n%b\r\n%x\r\n%b\r\n0\r\n\r\n" % (body[:1], len(body) - 1, body[1:])
+    answers = []
+    for sent in (post(body, path, extra), head(None, path, extra) + chunks):
+        with connect(guarded, sent) as connection:
+            answers.append((one := answer(connection))._replace(headers=dict(one.headers)))
+    assert answers[0] == answers[1] and answers[0].status == status
 
 
 COUNT_CONNECTIONS = """

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Tag = Callable[[bytes], Edit]
 
 _CHUNK_BYTES = 1 << 20
+_LONGEST_WAIT = 24 * 86_400
+"""`poll` takes its milliseconds as a 32-bit number."""
 
 
 def pass_tagged(source: BinaryIO, sink: BinaryIO, tag: Tag, limit: int, seconds: float) -> None:
@@ -62,7 +64,7 @@ def _apart(tag: Tag, raw: bytes, seconds: float) -> Edit:
     child.start()
     child_end.close()
     try:
-        if not answers.poll(seconds):
+        if not answers.poll(min(seconds, _LONGEST_WAIT)):
             raise SpamoddsError(f"no verdict within {seconds:g} s; raise --timeout")
         answer = answers.recv()
     except EOFError:

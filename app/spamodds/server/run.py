@@ -143,9 +143,11 @@ def _listen(host: str, port: int, options: str) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         return socket.create_server(address, family=family, backlog=2048)
+    except UnicodeError:
+        cause = "that is not a host name"
     except OSError as error:
         cause = str(error.strerror).partition(" (while attempting")[0]
-        raise InputError(f"cannot listen on {host}:{port}: {cause}; choose another {options}") from None
+    raise InputError(f"cannot listen on {host}:{port}: {cause}; choose another {options}")
 
 
 def _address(listener: socket.socket) -> str:
