@@ -78,6 +78,22 @@ def test_forgetting_retraces_every_earlier_state(worker, user):
     assert learner.summary().bytes == 0
 
 
+def test_counts_past_16_bits_are_forgotten_exactly_also_after_a_snapshot(base, tmp_path, monkeypatch):
+    monkeypatch.setattr(ledger, "SNAPSHOT_INTERVAL", 500)
+    rows = [(f"Dear customer, {text}", label) for text, label in site_texts(4400)]
+    with Learner(base, tmp_path) as learner:
+        learner.learn_many(rows[:100])
+        before = answers(learner)
+        receipts = learner.learn_many(rows[100:])
+        after = answers(learner)
+    with Learner(base, tmp_path) as restarted:
+        assert restarted._ledger.memory.site["text"].counts.large.rows.max(axis=0).min() > 1 << 16
+        assert answers(restarted) == after != before
+        with restarted._ledger.writing() as writer:
+            assert all(writer.forget(receipt.id) for receipt in receipts)
+        assert answers(restarted) == before
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_every_worker_and_a_restart_agree(worker, seed, monkeypatch):
     """Snapshots, the bounds and the users' memory are made small, so that all of them come into play."""

@@ -81,6 +81,20 @@ def test_a_sole_recipients_own_learning_applies(taught):
     assert flags == ["YES", "NO", "NO", "NO"]
 
 
+def test_a_recipient_that_is_not_utf_8_gets_the_sites_verdict_and_no_other_users(taught):
+    raw = mail(f"{HAM} The gannet gazette", subject="gannets")
+    # What a lenient decoder would make of the bytes, and the right spelling.
+    for user in ("ren\ufffd@example.test", "ren@example.test", "ren\xe9@example.test"):
+        taught.post("/feedback", raw, AUTHORISED, params={"label": "spam", "user": user}).raise_for_status()
+
+    def probability(encoding):
+        packets = mail_packets(raw, ["<REN\xc9@example.test>".encode(encoding)])
+        return float(inserted(milter(taught.milter, *packets))["X-Spam-Probability"])
+
+    assert probability("latin-1") == taught.predict(raw)["spam_probability"] < 0.1
+    assert probability("utf-8") >= 0.999
+
+
 @pytest.mark.parametrize(
     "bad",
     [b"\0\0\0\0", b"\xff\xff\xff\xffB", packet(b"?"), packet(b"L", b"no end"), packet(b"c"), offer()],

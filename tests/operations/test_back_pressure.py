@@ -118,6 +118,10 @@ def test_a_large_chunked_body_waits_in_a_nameless_file_or_else_in_memory(text_mo
             assert spooled() == []
 
         send_chunked([len(body)])
+        # A client that gives up midway.
+        with connect(server, head(None, "/batch") + b"%x\r\n%b\r\n" % (len(body), body)):
+            until(lambda: spooled() == [len(body)])
+        until(lambda: spooled() == [])
         # A disk that fills up midway, and then one that takes nothing.
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (2 * MIB, 2 * MIB))
         send_chunked([2 * MIB])

@@ -1,9 +1,11 @@
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
 
 import psutil
+import pytest
 
 import spamodds
 from tests.operations.wire import AUTHORISED, TOKEN, metrics, until
@@ -34,19 +36,24 @@ def use_everything(server):
     post("/predict", json={"text": "hello"})
 
 
-def test_no_request_waits_for_a_kernel():
+@pytest.fixture(scope="module")
+def used():
     with serving(env=TRACED) as server:
         use_everything(server)
-        start_up, _, serving_log = server.log.read_text().partition("Serving on")
+        yield server
+
+
+def test_no_request_waits_for_a_kernel(used):
+    start_up, _, serving_log = used.log.read_text().partition("Serving on")
     assert "[cache] data loaded" in start_up
     assert "[cache]" not in serving_log
 
 
-def test_no_kernel_makes_the_server_load_scipys_libraries(server):
-    """Numba imports them with its NumPy functions, such as `sum`, even for code that is compiled already."""
-    assert not [
-        one.path for one in psutil.Process(server.process.pid).memory_maps() if "scipy/linalg" in one.path
-    ]
+def test_a_warm_server_has_loaded_no_part_of_scipy(used):
+    """Numba itself asks only for SciPy's version. A kernel that calls `sum` or the like loads 12 MiB more."""
+    paths = [one.path for one in psutil.Process(used.process.pid).memory_maps()]
+    assert [path for path in paths if "/numba/" in path]
+    assert not [path for path in paths if re.search(r"/scipy(/[^_]|\.libs)", path)]
 
 
 def test_a_server_that_had_to_compile_sheds_the_compiler_and_compile_spares_it_that(tmp_path):

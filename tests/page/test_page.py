@@ -143,6 +143,14 @@ def test_cards_are_shown_and_counts_follow_the_server(page, server):
     expect(page.locator("#counts dd").first).to_have_text(f"{checked:,}", timeout=10_000)
 
 
+def test_a_trained_models_card_shows_only_the_figures_that_it_has(page, server):
+    evaluation = server.client.get("/model").json()["models"][0]["evaluation"]
+    card = page.locator("#cards article").first
+    expect(card.locator("dt")).to_have_text(["Accuracy at 0.5"])
+    expect(card.locator("dd")).to_have_text([f"{evaluation['accuracy']:.1%}"])
+    expect(card).to_contain_text(f"On {evaluation['messages']} held-out messages.")
+
+
 def test_a_card_shows_credits_languages_and_left_out_sources(page, server):
     cards = server.client.get("/model").json()
     cards["models"][0] |= {"credits": ["Ana's texts"], "languages": ["tr"]}
