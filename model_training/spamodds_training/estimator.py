@@ -1,5 +1,6 @@
 """The training method as a scikit-learn estimator."""
 
+import threading
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -24,6 +25,9 @@ from spamodds_training.reading.sample import Sample
 from spamodds_training.reading.seen import digest
 from spamodds_training.workers import Workers
 
+_SETTLING = threading.Lock()
+"""Several threads may ask for the first prediction. A lock of the estimator's own could not be pickled."""
+
 
 class _Learning:
     """What has been read so far. The model is made when it is needed, not after every batch."""
@@ -40,8 +44,11 @@ class _Learning:
 
     def model(self) -> Model:
         if self._model is None:
-            records, rest = self._sample.settle()
-            self._model = fit(records.rows(self._method.features), self._method, rest=rest).model
+            with _SETTLING:
+                records, rest = self._sample.settle()
+            # A fit renumbers its rows in place, and the sample must outlive one that is interrupted.
+            rows = records.take(np.arange(len(records.keys))).rows(self._method.features)
+            self._model = fit(rows, self._method, rest=rest).model
         return self._model
 
 

@@ -1,4 +1,5 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_checks
 
 from spamodds_training import SpamClassifier, train
+from spamodds_training.fitting import compact
 from tests.samples import HAM, SPAM, mail
 from tests.training.examples import contents, examples
 
@@ -37,6 +39,25 @@ def test_hundreds_of_small_batches_give_the_same_model_too():
     for message, label in [*zip(X, Y, strict=True)] * 3:
         batched.partial_fit([message], [label], classes=["ham", "spam"])
     assert batched.model_.name == SpamClassifier().fit([*X] * 3, [*Y] * 3).model_.name
+
+
+def test_ctrl_c_in_a_fit_leaves_what_was_learned(monkeypatch):
+    def interrupted(*arguments):
+        renumber(*arguments)
+        raise KeyboardInterrupt
+
+    batched, renumber = SpamClassifier().partial_fit(X, Y), compact._renumber
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(compact, "_renumber", interrupted)
+        batched.predict([SPAM])
+    assert batched.model_.name == train(ROWS).model.name
+
+
+def test_several_threads_may_ask_for_the_first_prediction():
+    batched = SpamClassifier().partial_fit(X, Y)
+    with ThreadPoolExecutor(4) as pool:
+        names = set(pool.map(lambda _: batched.model_.name, range(4)))
+    assert names == {train(ROWS).model.name}
 
 
 def test_mails_may_be_any_kind_of_bytes():
