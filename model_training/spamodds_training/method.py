@@ -29,8 +29,6 @@ class Method:
     alpha: float = 1.0
     calibrated: bool = True
     """Without it the model is plain naive Bayes: each message counts once, and scores stand as they are."""
-    rounds: int = 2
-    """How many times the messages that are hard to tell get more weight."""
     by_length: bool = False
     """Whether a message's length is evidence of its own."""
     m: float | None = None
