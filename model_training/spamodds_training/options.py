@@ -37,13 +37,14 @@ class Options:
         """`kind` is that of the data."""
         kind = self.kind or kind
         chosen = {name: value for name, value in vars(self).items() if value is not None}
-        if self.calibrated is False:
-            chosen["band"] = None
         if self.features is not None:
             chosen["features"] = tuple(self.features)
-        method = replace(
-            _recipe(self.recipe, kind) if self.recipe else _variant(self.variant, kind), **chosen
-        )
+        usual = _recipe(self.recipe, kind) if self.recipe else _variant(self.variant, kind)
+        method = replace(usual, **chosen)
+        # More smoothing, or other families, could leave every weight below the band, and the model blind.
+        is_smoother = method.m is not None or method.alpha > usual.alpha
+        if is_smoother or set(method.features) != set(usual.features) or not method.calibrated:
+            method = replace(method, band=None)
         self._check(method)
         return method
 

@@ -1,5 +1,6 @@
 """Labelled messages to a model, in memory that does not grow with their number."""
 
+import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from spamodds import Classifier
 from spamodds.heap import trim_heap
 from spamodds.model import Model, save
+from spamodds_training.fitting.calibrator import MIN_MESSAGES, are_enough
 from spamodds_training.fitting.fit import fit
 from spamodds_training.fitting.outcomes import confusion
 from spamodds_training.measuring.results import Evaluation
@@ -45,12 +47,18 @@ def train(
     intake.warn_if_mixed(options.kind)
     records, rest = sample.settle()
     del sample
-    # The fit's threads have heaps of their own, and cannot use what reading has freed.
+    # The fit's tables are too large for the gaps that reading has left.
     trim_heap()
     rows = records.rows(method.features)
     model, held_out, folds = fit(
         rows, method, rest=rest, threads=workers.threads, track=lambda folds: progress(folds, "Fitting")
     )
+    if method.calibrated and not are_enough(rows.labels):
+        logging.getLogger("spamodds").warning(
+            "With fewer than %d messages of one label%s, the model's probabilities are only a guess.",
+            MIN_MESSAGES,
+            " in the sample (see --sample-mib)" if rest else "",
+        )
     probabilities = np.empty(0) if held_out is None else held_out
     split = f"stratified-kfold: {folds} folds" + (f" of a sample of {len(rows.labels):,}" if rest else "")
     evaluation = Evaluation(

@@ -21,7 +21,7 @@ from spamodds_training.datasets import Example
 from spamodds_training.fitting.fit import fit
 from spamodds_training.method import Method
 from spamodds_training.reading.seen import RECENT
-from tests.samples import HAM, SPAM
+from tests.samples import HAM, SPAM, mail
 from tests.training.examples import contents, examples
 
 DISTINCT = RECENT + 9000
@@ -225,6 +225,34 @@ def test_the_most_extreme_smoothing_gives_finite_figures(smoothing):
 def test_scores_that_say_nothing_are_calibrated_without_warnings():
     rows = [Example(mark * size, mark == "!", "") for mark in "!?" for size in range(1, 15)]
     assert train(rows, Options(variant="gaussian")).evaluation.figures["accuracy"] < 0.7
+
+
+@pytest.mark.parametrize("options", [{"alpha": 100}, {"m": 1e6, "p": 1e-3}], ids=str)
+def test_strong_smoothing_does_not_blind_a_mail_model(options):
+    assert train(examples(kind="email"), Options(**options)).evaluation.outline["accuracy"] > 0.85
+
+
+def test_weak_families_do_not_blind_a_mail_model():
+    rows = [
+        Example(mail(f"note {n}", subject="offer" if n % 3 < 1 + n % 2 else "lunch"), n % 2 == 1, "")
+        for n in range(120)
+    ]
+    trained = train(rows, Options(features=["subject-trigrams"]))
+    assert trained.evaluation.outline["accuracy"] == pytest.approx(2 / 3)
+
+
+def test_much_spam_and_little_ham_do_not_make_new_ham_spam(caplog):
+    chance = random.Random(0)
+
+    def text(is_spam):
+        common = [f"c{chance.randrange(300)}" for _ in range(15)]
+        rare = [f"{chance.getrandbits(40):x}" for _ in range(60)]
+        return " ".join([*common, *rare, "prize" if is_spam else "lunch"])
+
+    rows = [Example(text(n >= 4), n >= 4, "") for n in range(300)]
+    classifier = train(rows, Options(features=["words"])).classifier()
+    assert np.median(classifier.predict_many([text(False) for _ in range(50)]).probabilities) < 0.5
+    assert "fewer than 10 messages of one label" in caplog.text
 
 
 def test_one_message_of_each_label_is_enough():

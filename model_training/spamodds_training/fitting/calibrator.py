@@ -7,14 +7,14 @@ from spamodds.model import Calibration, scoring
 from spamodds.model.scoring import LENGTH, SCALED, Floats
 from spamodds_training.fitting.logistic import fit_logistic
 
-_MIN_MESSAGES = 10
+MIN_MESSAGES = 10
 """With fewer of either label, held-out scores are noise, and fixed, cautious slopes serve better."""
 
 _CAUTIOUS_SLOPE = 0.25
 
 
 def are_enough(labels: NDArray[np.bool_]) -> bool:
-    return bool(min(labels.sum(), (~labels).sum()) >= _MIN_MESSAGES)
+    return bool(min(labels.sum(), (~labels).sum()) >= MIN_MESSAGES)
 
 
 def fit_calibrator(
@@ -32,7 +32,7 @@ def fit_calibrator(
     slopes = np.zeros((families, 3))
     slopes[:, SCALED] = _CAUTIOUS_SLOPE
     if not are_enough(labels):
-        return Calibration(intercept=0, slopes=slopes.tolist())
+        return _cautious(slopes, evidence, labels)
 
     terms = scoring.terms(evidence.reshape(-1, 2)).reshape(-1, families, 3)
     used = np.zeros((families, 3), np.bool_)
@@ -51,6 +51,16 @@ def fit_calibrator(
         used[backwards, SCALED], slopes[backwards, SCALED] = False, 0
     prior = worth[labels].sum() / worth[~labels].sum()
     return Calibration(intercept=round(np.log(prior), 5), slopes=slopes.tolist())
+
+
+def _cautious(slopes: Floats, evidence: Floats, labels: NDArray[np.bool_]) -> Calibration:
+    """Beside much spam and little ham, every new message leans to spam.
+
+    So even odds move up to midway between the labels. Moving them down would put real messages at risk.
+    """
+    scores = log_odds(Calibration(intercept=0, slopes=slopes.tolist()), evidence)
+    middle = (scores[labels].mean() + scores[~labels].mean()) / 2 if labels.any() and not labels.all() else 0
+    return Calibration(intercept=round(min(0, -middle), 5), slopes=slopes.tolist())
 
 
 def log_odds(calibration: Calibration, evidence: Floats) -> Floats:
