@@ -77,7 +77,8 @@ def test_the_output_is_checked_before_the_data_is_read(out, cause, tmp_path):
     assert line.startswith(f"spamodds: cannot write {out}") and cause in line
 
 
-def test_ctrl_c_among_workers_ends_in_one_line_and_no_file(tmp_path):
+@pytest.mark.parametrize("presses", [1, 2])
+def test_ctrl_c_among_workers_ends_in_one_line_and_no_file(presses, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     command = [sys.executable, "-m", "spamodds", "train", "--spam", "pipe", "--out", "model", "--jobs", "2"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -91,9 +92,38 @@ def test_ctrl_c_among_workers_ends_in_one_line_and_no_file(tmp_path):
                     b"From ana@example.org Mon Jan  5 10:00:00 2026\n" + mail(f"{number} " + "word " * 20_000)
                 )
             os.killpg(process.pid, signal.SIGINT)
-        output = process.communicate(timeout=120)
-    assert "interrupted" in failure(subprocess.CompletedProcess(command, process.returncode, *output))
+        first = next(line for line in process.stderr if not line.startswith("Compiling"))
+        if presses == 2:
+            process.send_signal(signal.SIGINT)
+        output, rest = process.communicate(timeout=120)
+    assert "interrupted" in first and not output + rest
     assert process.returncode == 130 and list(tmp_path.iterdir()) == [tmp_path / "pipe"]
+
+
+def test_ctrl_c_during_a_kernel_ends_in_one_line(tmp_path):
+    """The signal is sent by another thread, which can only run once the kernel has let go of the lock."""
+    write_table(tmp_path / "data", labelled_texts())
+    code = """if True:
+        import os, signal, sys, threading
+        from spamodds.cli import main
+        from spamodds.features import Extractor, kernel
+
+        Extractor(["words"]).extract(["loaded"])
+        fill, started = kernel.fill, threading.Event()
+
+        def long_fill(codes, lengths, *rest):
+            longer = codes.repeat(2000), lengths * 2000
+            started.set()
+            return fill(*longer, *rest)
+
+        kernel.fill = long_fill
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=lambda: started.wait() and os.kill(os.getpid(), signal.SIGINT)).start()
+        main()
+    """
+    command = [sys.executable, "-c", code, "train", "data", "--out", "model"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert "interrupted" in failure(done) and done.returncode == 130
 
 
 def test_plain_training_waits_for_no_slow_library(tmp_path):

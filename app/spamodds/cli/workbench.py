@@ -3,6 +3,7 @@
 import functools
 import inspect
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, is_dataclass
@@ -119,9 +120,15 @@ def workbench_command(command: Callable[..., None]) -> Callable[..., None]:
         from spamodds.heap import reuse_heap
 
         reuse_heap()
+        # Large arrays are short-lived here, and on a virtual machine huge pages cost more than they save.
+        os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
         try:
             command(**given, **grouped)
-        except KeyboardInterrupt:
+        except BaseException as error:
+            if not _is_ctrl_c(error):
+                raise
+            # A second one would break into the winding up of the workers, which then never ends.
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
             print("spamodds: interrupted; no partial file was written", file=sys.stderr)
             raise typer.Exit(_INTERRUPTED) from None
 
@@ -131,6 +138,11 @@ def workbench_command(command: Callable[..., None]) -> Callable[..., None]:
     )
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _is_ctrl_c(error: BaseException | None) -> bool:
+    """One that is pressed during a kernel can come out of Numba as the cause of a `SystemError`."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_ctrl_c(error.__cause__))
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
