@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from spamodds_training.datasets import Example
 from spamodds_training.fitting.fit import fit
 from spamodds_training.method import Method
 from spamodds_training.reading.seen import RECENT
+from spamodds_training.workers import processes
 from tests.samples import HAM, SPAM, mail
 from tests.training.examples import contents, examples
 
@@ -61,6 +63,15 @@ def test_calls_are_shared_with_a_worker_and_come_back_in_order(patience):
     done = list(Workers(jobs=2).map(os.getpid, ((number, ()) for number in range(60))))
     assert [number for number, _ in done] == list(range(60))
     assert len({pid for _, pid in done} - {os.getpid()}) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can widen a pipe")
+def test_the_workers_pipes_are_wide():
+    import fcntl
+
+    with closing(processes._Pool(1, "os")) as pool:
+        for queue in (pool._executor._call_queue, pool._executor._result_queue):
+            assert fcntl.fcntl(queue._writer.fileno(), fcntl.F_GETPIPE_SZ) == 1 << 20
 
 
 def test_a_program_may_end_while_workers_are_in_use():

@@ -91,7 +91,8 @@ def _prepare(module: str) -> None:
 def _widen_pipes(executor: Any) -> None:
     """Through a narrow pipe, a worker waits for each piece of a chunk while this process is busy.
 
-    Only Linux can widen one, and loky has no public way to reach them.
+    That costs a tenth of a long run. Only Linux can widen one. loky has no public way to reach them, so a
+    test watches for a change in it.
     """
     with suppress(ImportError, AttributeError, OSError):
         import fcntl
