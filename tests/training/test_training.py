@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from contextlib import closing
 
 import numpy as np
@@ -132,6 +133,17 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_model(many, alone):
         assert sum(worked) > 0
         assert pids[0] not in client.run(os.getpid).values()
     assert trained.model.name == alone.model.name
+
+
+def test_a_run_on_dask_that_ends_early_logs_no_traceback(caplog):
+    def calls():
+        yield from [(None, (1 << 22,))] * 44
+        raise DataError("a bad row")
+
+    with local_cluster(n_workers=2) as cluster:
+        with pytest.raises(DataError):
+            deque(Workers(scheduler=cluster.scheduler_address).map(os.urandom, calls()), maxlen=0)
+        assert not [record for record in caplog.records if record.name.startswith("tornado")]
 
 
 def test_a_scheduler_that_cannot_be_used(monkeypatch):

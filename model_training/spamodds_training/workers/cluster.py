@@ -92,7 +92,8 @@ def _client_of(address: str) -> Iterator[Any]:
         client = Client(address, timeout=_WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {address}; check --scheduler") from None
-    with _muted(logging.getLogger("distributed.client")), client:
+    # A run that ends early would log a traceback for each result that is still on its way.
+    with _muted("distributed.client"), _muted("tornado.application"), client:
         try:
             client.wait_for_workers(1, timeout=_WAIT_SECONDS)
             _check_versions(client)
@@ -118,7 +119,8 @@ def _check_versions(client: Any) -> None:
 
 
 @contextmanager
-def _muted(logger: logging.Logger) -> Iterator[None]:
+def _muted(name: str) -> Iterator[None]:
+    logger = logging.getLogger(name)
     was_disabled, logger.disabled = logger.disabled, True
     try:
         yield
