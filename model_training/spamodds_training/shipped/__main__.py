@@ -26,10 +26,13 @@ _FEATURES: dict[Kind, list[str]] = {
 
 def _card(kind: Kind) -> Card:
     # A hard message ends up counted many times, so the smoothing has to be strong too.
-    return Card(kind=kind, variant="multinomial", features=_FEATURES[kind], alpha=10)
+    return Card(kind=kind, variant="multinomial", features=_FEATURES[kind], alpha=30, general=True)
 
 
-RECIPES = [Recipe(_card("text"), TEXT_SOURCES), Recipe(_card("email"), EMAIL_SOURCES)]
+RECIPES = [
+    Recipe(_card("text"), TEXT_SOURCES, spam_share=0.15, muted_say=0),
+    Recipe(_card("email"), EMAIL_SOURCES, spam_share=0.1, muted_say=0.1),
+]
 
 
 def rebuild(

@@ -19,19 +19,21 @@ from spamodds_training.measuring import figures
 from spamodds_training.reading.rows import Mask
 from spamodds_training.shipped.sources import Folders, Sample, Source
 
-SPAM_SHARE = 0.1
-"""The share of spam that the probabilities assume. A higher one catches more, and raises false alarms."""
 MIN_SOURCES = 2
 """A feature that only one real source has is more likely its trace, or a private detail, than evidence."""
 MIN_LANGUAGE_MESSAGES = 20
 
 # Each round adds up to `_STEP` times its worth to a message, by how near the model comes to getting it wrong.
-_ROUNDS, _STEP, _SHARPNESS = 10, 3, 0.3
+_ROUNDS, _STEP, _SHARPNESS = 10, 3, 0.8
 
 
 class Recipe(NamedTuple):
     card: Card
     sources: Sequence[Source]
+    spam_share: float
+    """The share of spam that the probabilities assume. A higher one catches more, and raises false alarms."""
+    muted_say: float
+    """What muted spam counts for in calibration, where other messages count for 1."""
 
 
 class _Pool:
@@ -88,8 +90,8 @@ class _Pool:
     def say(self) -> Floats:
         """Each real message's weight in calibration, with spam at its assumed share."""
         muted = np.array([source.muted_spam for source in self.recipe.sources])[self.sources] & self.labels
-        say: Floats = self.worth * self.is_real * np.where(muted, 0.1, 1)
-        odds = SPAM_SHARE / (1 - SPAM_SHARE)
+        say: Floats = self.worth * self.is_real * np.where(muted, self.recipe.muted_say, 1)
+        odds = self.recipe.spam_share / (1 - self.recipe.spam_share)
         say[self.labels] *= odds * say[~self.labels].sum() / say[self.labels].sum()
         return say
 
@@ -111,7 +113,7 @@ def build(recipe: Recipe, folders: Folders) -> Model:
         probabilities[held] = expit(log_odds(calibrate(pool.is_real & ~held), evidence[held]))
     facts = {
         "calibration": calibrate(pool.is_real),
-        "prior": SPAM_SHARE,
+        "prior": recipe.spam_share,
         "messages": {"spam": int(pool.labels.sum()), "ham": int((~pool.labels).sum())},
         "credits": [f"{source.name}: {source.credit}" for source in recipe.sources],
         "languages": _languages(pool.samples),

@@ -5,6 +5,7 @@ import re
 import tarfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class Source(NamedTuple):
     """Sources that share messages share a fold, and are left out together."""
     is_real: bool = True
     muted_spam: bool = False
-    """Its spam is old, loosely labelled or mostly plain advertising, and has little say in calibration."""
+    """Its spam is old, loosely labelled or mostly plain advertising, and has less say in calibration."""
 
 
 _WRITTEN_LINK = re.compile(r"\[([^\]]*)\]\((\S+?)\)")
@@ -59,12 +60,15 @@ def _texts(name: str, repair: Callable[[str], str] = str, origins: str = "") -> 
     return read
 
 
-def _written_texts(folders: Folders) -> Iterator[Sample]:
-    for path in sorted((folders.model_written / "text").glob("*.jsonl")):
-        for row in _rows(path):
-            yield Sample(
-                clean(traces.vary_numbers(row["text"])), row["label"] == "spam", language=row["language"]
-            )
+def _written_texts(in_english: bool) -> Reader:
+    def read(folders: Folders) -> Iterator[Sample]:
+        for path in sorted((folders.model_written / "text").glob("*.jsonl")):
+            for row in _rows(path):
+                if (row["language"] == "en") == in_english:
+                    text = clean(traces.vary_numbers(row["text"]))
+                    yield Sample(text, row["label"] == "spam", language=row["language"])
+
+    return read
 
 
 def _mails(
@@ -111,7 +115,7 @@ def _written_mails(series: str) -> Reader:
 
 def _written_texts_as_mails(folders: Folders) -> Iterator[Sample]:
     """Mail corpora are nearly all English. These give the other languages both labels."""
-    for sample in _written_texts(folders):
+    for sample in chain(_written_texts(True)(folders), _written_texts(False)(folders)):
         if isinstance(sample.message, str):
             yield sample._replace(message=compose(sample.message))
 
@@ -166,7 +170,8 @@ TEXT_SOURCES = [
     Source("alerts-indian", _texts("transactional", origins=_INDIAN), 400, _FIXTURES),
     Source("alerts-and-codes", _texts("transactional", origins=f"(?!{_RUSSIAN}|{_INDIAN})"), 300, _FIXTURES),
     Source("written-templates", _texts("model-written"), 1500, _WRITTEN, is_real=False),
-    Source("written-texts", _written_texts, 8000, _WRITTEN, is_real=False),
+    Source("written-english", _written_texts(in_english=True), 20000, _WRITTEN, is_real=False),
+    Source("written-languages", _written_texts(in_english=False), 3600, _WRITTEN, is_real=False),
 ]
 
 EMAIL_SOURCES = [
@@ -218,7 +223,9 @@ EMAIL_SOURCES = [
     ),
     Source("written-mails", _written_mails("mail"), 1600, _WRITTEN, is_real=False),
     Source("written-bulk", _written_mails("bulk"), 1200, _WRITTEN, is_real=False),
-    Source("written-texts", _written_texts_as_mails, 1500, _WRITTEN, is_real=False),
+    Source("written-texts", _written_texts_as_mails, 4500, _WRITTEN, is_real=False),
     Source("written-letters", _written_mails("letters"), 1200, _WRITTEN, is_real=False),
     Source("written-notices", _written_mails("notices"), 1600, _WRITTEN, is_real=False),
+    Source("written-inbox", _written_mails("inbox"), 3000, _WRITTEN, is_real=False),
+    Source("written-mailbox", _written_mails("mailbox"), 2600, _WRITTEN, is_real=False),
 ]
