@@ -31,6 +31,7 @@ EDGE = u64(0x2545F4914F6CDD1D)
 MOST_BITS = 24
 """Of a family. The rest of a 32-bit entry in the set of columns is its stamp."""
 
+_SPACE = ord(" ")
 _STRIDE, _SHORT_STRIDE = 8, 4
 _STAMPS = u64((1 << 32 - MOST_BITS) - 1)
 _ZERO, _ONE, _TWO = u64(0), u64(1), u64(2)
@@ -57,7 +58,7 @@ def _scan(codes: Array, traits: Array, spellings: Array, scan: Array, note_start
         characters[u64(position) + _ONE] = before = trait
     hashes[0] = hashes[count + _ONE] = EDGE
     starts[0], starts[count + _ONE] = 0, len(codes)
-    characters[0] = characters[u64(len(codes) + 1)] = traits[ord(" ")]
+    characters[0] = characters[u64(len(codes) + 1)] = traits[_SPACE]
     return count
 
 
@@ -241,7 +242,7 @@ def digest_spans(codes: Array, spans: Array, traits: Array, longest: int) -> Arr
         for position in range(spans[number, 0], min(spans[number, 1], spans[number, 0] + longest)):
             code = u64(codes[position])
             character = _lower(u64(traits[code])) if code < LAST else code
-            if not character == before == ord(" "):
+            if not character == before == _SPACE:
                 digest = (digest ^ digest >> u64(32) ^ character) * MIX
             before = character
         digests[number] = digest
