@@ -100,7 +100,10 @@ def test_ctrl_c_among_workers_ends_in_one_line_and_no_file(presses, tmp_path):
     assert process.returncode == 130 and list(tmp_path.iterdir()) == [tmp_path / "pipe"]
 
 
-def test_ctrl_c_during_a_kernel_ends_in_one_line(tmp_path):
+@pytest.mark.parametrize(
+    "arguments, lines", [(["train", "data", "--out", "model"], 1), (["classify", "--lines", "data"], 0)]
+)
+def test_ctrl_c_during_a_kernel_ends_with_no_traceback(arguments, lines, tmp_path):
     """The signal is sent by another thread, which can only run once the kernel has let go of the lock."""
     write_table(tmp_path / "data", labelled_texts())
     code = """if True:
@@ -121,9 +124,10 @@ def test_ctrl_c_during_a_kernel_ends_in_one_line(tmp_path):
         threading.Thread(target=lambda: started.wait() and os.kill(os.getpid(), signal.SIGINT)).start()
         main()
     """
-    command = [sys.executable, "-c", code, "train", "data", "--out", "model"]
+    command = [sys.executable, "-c", code, *arguments]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert "interrupted" in failure(done) and done.returncode == 130
+    said = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
+    assert (len(said), done.returncode) == (lines, 130), done.stderr
 
 
 def test_plain_training_waits_for_no_slow_library(tmp_path):

@@ -9,6 +9,7 @@ import typer
 from spamodds.cli.classify import classify
 from spamodds.cli.evaluate import evaluate
 from spamodds.cli.filter import FilterCommand, filter_mail
+from spamodds.cli.interrupts import INTERRUPTED, is_ctrl_c
 from spamodds.cli.learn import ManyPaths, erase, forget, learn
 from spamodds.cli.serve import compile_kernels, serve
 from spamodds.cli.train import train
@@ -54,6 +55,10 @@ def main() -> None:
         app(prog_name="spamodds")
     except SpamoddsError as error:
         sys.exit(f"spamodds: {error}")
+    except SystemError as error:
+        if not is_ctrl_c(error):
+            raise
+        sys.exit(INTERRUPTED)
     finally:
         # Python would otherwise walk every object once more on its way out.
         gc.freeze()

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from spamodds.cli.interrupts import INTERRUPTED, is_ctrl_c
 from spamodds.cli.progress import track
 from spamodds.errors import InputError
 
@@ -24,8 +25,6 @@ Variant = Literal["multinomial", "bernoulli", "complement", "gaussian", "categor
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print every figure, as one JSON object.")]
 Report = Annotated[Path | None, typer.Option(help="Also write an HTML report.", metavar="FILE.html")]
-
-_INTERRUPTED = 130
 
 
 def panel(name: str) -> Callable[..., Any]:
@@ -125,12 +124,12 @@ def workbench_command(command: Callable[..., None]) -> Callable[..., None]:
         try:
             command(**given, **grouped)
         except BaseException as error:
-            if not _is_ctrl_c(error):
+            if not is_ctrl_c(error):
                 raise
             # A second one would break into the winding up of the workers, which then never ends.
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             print("spamodds: interrupted; no partial file was written", file=sys.stderr)
-            raise typer.Exit(_INTERRUPTED) from None
+            raise typer.Exit(INTERRUPTED) from None
 
     parameters = [part for name, one in own.items() for part in fields.get(name, {name: one}).values()]
     run.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
@@ -138,11 +137,6 @@ def workbench_command(command: Callable[..., None]) -> Callable[..., None]:
     )
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
-
-
-def _is_ctrl_c(error: BaseException | None) -> bool:
-    """One that is pressed during a kernel can come out of Numba as the cause of a `SystemError`."""
-    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_ctrl_c(error.__cause__))
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
