@@ -28,12 +28,17 @@ from tests.postgres import running_postgres
 _ROOT = Path(__file__).parents[2]
 _ADDRESSES = {"replica-1": "127.0.0.2", "replica-2": "127.0.0.3"}
 _PROXY, _PROMETHEUS, _CLIENTS = 8080, 9090, 16
-_PRIVATELY = 'mount --bind "$0" /etc/hosts && mount -t tmpfs tmpfs /tmp && exec "$@"'
+# The configuration goes to /mnt first, since the clone may lie under the /tmp that is then replaced.
+_PRIVATELY = 'mount -B "$0" /etc/hosts && mount -B "$1" /mnt && mount -t tmpfs x /tmp && shift && exec "$@"'
 
 
 def _contained(hosts: Path, port: int, *command: str | Path) -> AbstractContextManager[Daemon]:
     environment = os.environ | {"PATH": f"{os.environ['PATH']}:/usr/sbin"}
-    return daemon(["unshare", "--mount", "sh", "-c", _PRIVATELY, hosts, *command], port, env=environment)
+    return daemon(
+        ["unshare", "--mount", "sh", "-c", _PRIVATELY, hosts, _ROOT / "deploy", *command],
+        port,
+        env=environment,
+    )
 
 
 def _replica(name: str, database: str, state: Path) -> AbstractContextManager[Server]:
@@ -79,13 +84,11 @@ def _scraped() -> list[str]:
 def rows(bench: Bench) -> Iterator[Row]:
     state, hosts, tally = bench.folder(), bench.folder() / "hosts", Counter[str]()
     hosts.write_text("".join(f"{address} {name}\n" for name, address in _ADDRESSES.items()))
-    prometheus = f"--config.file={_ROOT}/deploy/prometheus/prometheus.yml", "--storage.tsdb.path=/tmp/data"
+    prometheus = "--config.file=/mnt/prometheus/prometheus.yml", "--storage.tsdb.path=/tmp/data"
     with ExitStack() as stack:
         database = stack.enter_context(running_postgres()).new_database()
         victim, survivor = (stack.enter_context(_replica(name, database, state)) for name in _ADDRESSES)
-        stack.enter_context(
-            _contained(hosts, _PROXY, "nginx", "-e", "stderr", "-c", _ROOT / "deploy/nginx/nginx.conf")
-        )
+        stack.enter_context(_contained(hosts, _PROXY, "nginx", "-e", "stderr", "-c", "/mnt/nginx/nginx.conf"))
         stack.enter_context(_contained(hosts, _PROMETHEUS, "prometheus", *prometheus))
         headers = JSON | {"Authorization": f"Bearer {(state / 'token').read_text().strip()}"}
         ids = uvloop.run(_load(victim, headers, 4 if bench.quick else 10, tally))
