@@ -26,12 +26,12 @@ _FEATURES: dict[Kind, list[str]] = {
 
 def _card(kind: Kind) -> Card:
     # A hard message ends up counted many times, so the smoothing has to be strong too.
-    return Card(kind=kind, variant="multinomial", features=_FEATURES[kind], alpha=30, general=True)
+    return Card(kind=kind, variant="multinomial", features=_FEATURES[kind], alpha=25, general=True)
 
 
 RECIPES = [
-    Recipe(_card("text"), TEXT_SOURCES, spam_share=0.15, muted_say=0),
-    Recipe(_card("email"), EMAIL_SOURCES, spam_share=0.1, muted_say=0.1),
+    Recipe(_card("text"), TEXT_SOURCES, spam_share=0.2, muted_say=0),
+    Recipe(_card("email"), EMAIL_SOURCES, spam_share=0.075, muted_say=0.1),
 ]
 
 

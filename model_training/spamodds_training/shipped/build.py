@@ -24,7 +24,7 @@ MIN_SOURCES = 2
 MIN_LANGUAGE_MESSAGES = 20
 
 # Each round adds up to `_STEP` times its worth to a message, by how near the model comes to getting it wrong.
-_ROUNDS, _STEP, _SHARPNESS = 10, 3, 0.8
+_ROUNDS, _STEP, _SHARPNESS = 10, 3, 0.5
 
 
 class Recipe(NamedTuple):

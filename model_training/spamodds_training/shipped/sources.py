@@ -170,7 +170,7 @@ TEXT_SOURCES = [
     Source("alerts-indian", _texts("transactional", origins=_INDIAN), 400, _FIXTURES),
     Source("alerts-and-codes", _texts("transactional", origins=f"(?!{_RUSSIAN}|{_INDIAN})"), 300, _FIXTURES),
     Source("written-templates", _texts("model-written"), 1500, _WRITTEN, is_real=False),
-    Source("written-english", _written_texts(in_english=True), 20000, _WRITTEN, is_real=False),
+    Source("written-english", _written_texts(in_english=True), 25000, _WRITTEN, is_real=False),
     Source("written-languages", _written_texts(in_english=False), 3600, _WRITTEN, is_real=False),
 ]
 
@@ -223,9 +223,10 @@ EMAIL_SOURCES = [
     ),
     Source("written-mails", _written_mails("mail"), 1600, _WRITTEN, is_real=False),
     Source("written-bulk", _written_mails("bulk"), 1200, _WRITTEN, is_real=False),
-    Source("written-texts", _written_texts_as_mails, 4500, _WRITTEN, is_real=False),
+    Source("written-texts", _written_texts_as_mails, 6000, _WRITTEN, is_real=False),
     Source("written-letters", _written_mails("letters"), 1200, _WRITTEN, is_real=False),
     Source("written-notices", _written_mails("notices"), 1600, _WRITTEN, is_real=False),
     Source("written-inbox", _written_mails("inbox"), 3000, _WRITTEN, is_real=False),
-    Source("written-mailbox", _written_mails("mailbox"), 2600, _WRITTEN, is_real=False),
+    Source("written-mailbox", _written_mails("mailbox"), 1100, _WRITTEN, is_real=False),
+    Source("written-long", _written_mails("long"), 2800, _WRITTEN, is_real=False),
 ]
