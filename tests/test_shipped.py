@@ -41,6 +41,11 @@ def test_real_messages_are_left_alone_and_plain_scams_are_caught(classifier):
     assert max(classifier.predict_many(REAL).probabilities) < 0.5
 
 
+@pytest.mark.parametrize("text", ["hi", "hello", "Hello friend", "hello world", "test", "Hola", "Bonjour"])
+def test_a_bare_greeting_is_no_scam(classifier, text):
+    assert max(classifier.predict_many([text, compose(text, text)]).probabilities) < 0.5
+
+
 def test_hidden_filler_and_an_innocent_alternative_do_not_save_a_scam(classifier):
     head, _, html = PHISHING.partition(b"Content-Type: text/html; charset=utf-8\n")
     filler = b"See you at the meeting on Thursday, and thanks for the notes. " * 5000

@@ -30,7 +30,7 @@ def _card(kind: Kind) -> Card:
 
 
 RECIPES = [
-    Recipe(_card("text"), TEXT_SOURCES, spam_share=0.2, muted_say=0),
+    Recipe(_card("text"), TEXT_SOURCES, spam_share=0.15, muted_say=0),
     Recipe(_card("email"), EMAIL_SOURCES, spam_share=0.075, muted_say=0.1),
 ]
 

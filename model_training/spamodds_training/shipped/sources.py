@@ -3,6 +3,7 @@
 import json
 import re
 import tarfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -44,6 +45,8 @@ class Source(NamedTuple):
 
 
 _WRITTEN_LINK = re.compile(r"\[([^\]]*)\]\((\S+?)\)")
+_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]+(?=[,.:!?]*(?:\s|$))")
+_COMMON = 3
 
 
 def _rows(path: Path) -> Iterator[dict[str, str]]:
@@ -69,6 +72,26 @@ def _written_texts(in_english: bool) -> Reader:
                     yield Sample(text, row["label"] == "spam", language=row["language"])
 
     return read
+
+
+def _all_written_texts(folders: Folders) -> Iterator[Sample]:
+    return chain(_written_texts(True)(folders), _written_texts(False)(folders))
+
+
+def _fragments(cut: Callable[[list[str]], list[str]]) -> Reader:
+    """Common parts of texts, each as a whole message. Many scams say hello, but a hello is no scam."""
+
+    def read(folders: Folders) -> Iterator[Sample]:
+        counts: Counter[str] = Counter()
+        for sample in _all_written_texts(folders):
+            counts.update(cut(_PLAIN_WORD.findall(str(sample.message).lower())))
+        return (Sample(part, False) for part, count in counts.items() if part and count >= _COMMON)
+
+    return read
+
+
+_lone_words = _fragments(list)
+_openings = _fragments(lambda words: [*words[:1], " ".join(words[:2])])
 
 
 def _mails(
@@ -115,9 +138,14 @@ def _written_mails(series: str) -> Reader:
 
 def _written_texts_as_mails(folders: Folders) -> Iterator[Sample]:
     """Mail corpora are nearly all English. These give the other languages both labels."""
-    for sample in chain(_written_texts(True)(folders), _written_texts(False)(folders)):
+    for sample in _all_written_texts(folders):
         if isinstance(sample.message, str):
             yield sample._replace(message=compose(sample.message))
+
+
+def _openings_as_mails(folders: Folders) -> Iterator[Sample]:
+    for sample in _openings(folders):
+        yield sample._replace(message=compose(str(sample.message), str(sample.message)))
 
 
 _WRITTEN = "Model-written for this project"
@@ -172,6 +200,8 @@ TEXT_SOURCES = [
     Source("written-templates", _texts("model-written"), 1500, _WRITTEN, is_real=False),
     Source("written-english", _written_texts(in_english=True), 25000, _WRITTEN, is_real=False),
     Source("written-languages", _written_texts(in_english=False), 3600, _WRITTEN, is_real=False),
+    Source("written-words", _lone_words, 4000, _WRITTEN, is_real=False),
+    Source("written-openings", _openings, 2000, _WRITTEN, is_real=False),
 ]
 
 EMAIL_SOURCES = [
@@ -229,4 +259,5 @@ EMAIL_SOURCES = [
     Source("written-inbox", _written_mails("inbox"), 3000, _WRITTEN, is_real=False),
     Source("written-mailbox", _written_mails("mailbox"), 1100, _WRITTEN, is_real=False),
     Source("written-long", _written_mails("long"), 2800, _WRITTEN, is_real=False),
+    Source("written-openings", _openings_as_mails, 1500, _WRITTEN, is_real=False),
 ]
