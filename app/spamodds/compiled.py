@@ -42,6 +42,13 @@ def summing_step(function: _Function) -> _Function:
     return step(function, fastmath={"reassoc"})
 
 
+@step
+def whole_strides(count: np.uint64, stride: np.uint64 | int) -> np.uint64:
+    """`count`, rounded up. A loop over whole strides has no remainder to mispredict."""
+    size = np.uint64(stride)
+    return (count + size - np.uint64(1)) // size * size
+
+
 def _prefetch(_: Any, table: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = context.make_array(table)(context, builder, arguments[0])

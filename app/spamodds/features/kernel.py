@@ -10,7 +10,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from spamodds.compiled import kernel, step
+from spamodds.compiled import kernel, step, whole_strides
 from spamodds.features.alphabets import BLANK, LAST, LOWER_CASE_SHIFT, OPENINGS
 from spamodds.hashing import MIX
 
@@ -106,19 +106,14 @@ def _append(
     else:
         found = _count(method, len(codes), tokens)
         # A loop over whole strides has no remainder to mispredict. What it writes past `found` is ignored.
-        for number in range(_whole(found, _STRIDE)):
+        for number in range(whole_strides(found, _STRIDE)):
             indices[start + number] = first + _bucket(method, u64(number), scan, shift)
     if repeats:
         return start + found
     # This padding repeats the first column, and so is dropped.
     for number in range(u64(_SHORT_STRIDE - 1)):
         indices[start + found + number] = indices[start]
-    return start + _drop_repeats(indices[start:], _whole(found, _SHORT_STRIDE), seen, stamp)
-
-
-@step
-def _whole(count: u64, stride: int) -> u64:
-    return (count + u64(stride - 1)) // u64(stride) * u64(stride)
+    return start + _drop_repeats(indices[start:], whole_strides(found, _SHORT_STRIDE), seen, stamp)
 
 
 @step

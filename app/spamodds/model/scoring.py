@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from spamodds.compiled import kernel, prefetch, step, summing_step
+from spamodds.compiled import kernel, prefetch, step, summing_step, whole_strides
 
 Floats = NDArray[np.float64]
 
@@ -51,8 +51,7 @@ def product(indptr: NDArray[np.int64], indices: NDArray[np.uint32], weights: NDA
 @summing_step
 def _add_up(window: NDArray[np.float32], first: u64, count: u64) -> tuple[float, int]:
     score, known = 0.0, 0
-    # A loop over whole strides has no remainder to mispredict.
-    for place in range((count + _STRIDE - u64(1)) // _STRIDE * _STRIDE):
+    for place in range(whole_strides(count, _STRIDE)):
         weight = float(window[first + place])
         weight = weight if place < count else 0.0
         score += weight

@@ -8,7 +8,7 @@ from numpy import int32 as i32
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from spamodds.compiled import kernel, step
+from spamodds.compiled import kernel, step, whole_strides
 from spamodds.feedback.layers.columns import WORDING
 from spamodds.feedback.layers.likeness import compare
 from spamodds.feedback.layers.tables import Briefs, Keys, Rows, lengthen
@@ -75,16 +75,10 @@ def weigh(rows: Briefs, places: Keys, dials: Floats, own: Own) -> Weights:
 
 
 @step
-def _whole_strides(count: u64) -> u64:
-    """A loop over whole strides has no remainder to mispredict."""
-    return (count + u64(_STRIDE - 1)) // u64(_STRIDE) * u64(_STRIDE)
-
-
-@step
 def _add_up(weights: Weights, start: u64, count: u64, dials: Floats) -> tuple[float, float]:
     """The sum of a row's weights, and what one unit of it is worth as evidence."""
     total, known = 0, i32(0)
-    for entry in range(_whole_strides(count)):
+    for entry in range(whole_strides(count, _STRIDE)):
         weight = weights[start + entry]
         weight = weight if entry < count else i32(0)
         total += int(weight)
@@ -108,7 +102,7 @@ def add_up(indptr: NDArray[np.int64], weights: Weights, dials: Floats) -> Floats
 def _flagged(weights: Weights, start: u64, count: u64) -> tuple[np.int32, np.int32]:
     """How many of a row's features have each flag."""
     in_ham = in_spam = i32(0)
-    for entry in range(_whole_strides(count)):
+    for entry in range(whole_strides(count, _STRIDE)):
         weight = weights[start + entry]
         weight = weight if entry < count else i32(0)
         in_ham = i32(in_ham + (weight >> IN_HAM & 1))
