@@ -1,4 +1,4 @@
-"""Ways to make slow imports cost less."""
+"""Ways to make slow imports, and the garbage collector, cost less."""
 
 import gc
 from collections.abc import Callable, Iterator, Mapping
@@ -15,6 +15,11 @@ def on_first_use(package: str, homes: Mapping[str, str]) -> Callable[[str], obje
         return getattr(import_module(f"{package}.{homes[name]}"), name)
 
     return find
+
+
+def collect_seldom() -> None:
+    """Imports and parsing make many objects and next to no cycles. By default, the search takes a tenth."""
+    gc.set_threshold(20_000)
 
 
 @contextmanager

@@ -15,8 +15,7 @@ from spamodds.cli.serve import compile_kernels, serve
 from spamodds.cli.train import train
 from spamodds.cli.transfer import export, import_
 from spamodds.errors import SpamoddsError
-
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+from spamodds.lazy import collect_seldom
 
 app = typer.Typer(
     help="Tell spam from ham, in raw e-mail and short texts.",
@@ -49,8 +48,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # pydantic would read the metadata of every installed package, to look for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    # Imports and parsing make many objects and next to no cycles. By default, looking for them takes a tenth.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     try:
         app(prog_name="spamodds")
     except SpamoddsError as error:

@@ -1,6 +1,5 @@
 """Shares calls between this process and workers on this machine, which are those of joblib's loky."""
 
-import gc
 import os
 import signal
 from collections import deque
@@ -14,7 +13,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from spamodds.errors import SpamoddsError
 from spamodds.heap import reuse_heap
-from spamodds.lazy import lasting_imports
+from spamodds.lazy import collect_seldom, lasting_imports
 from spamodds_training.interrupts import ctrl_c_put_off, on_ctrl_c
 
 _Item = TypeVar("_Item")
@@ -84,8 +83,7 @@ def _prepare(module: str) -> None:
     reuse_heap()
     with lasting_imports():
         import_module(module)
-    # Messages make many objects and next to no cycles.
-    gc.set_threshold(20_000)
+    collect_seldom()
 
 
 def _widen_pipes(executor: Any) -> None:
